@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.20)
+project(tropism VERSION 0.1.0 LANGUAGES C)
+
+option(TROPISM_TESTS "Build the C tests" OFF)
+set(TROPISM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
+add_compile_definitions(_GNU_SOURCE TROP_VERSION="${PROJECT_VERSION}")
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wshadow;-Wvla;-Wmissing-prototypes>")
+if(TROPISM_SANITIZE)
+  add_compile_options(-fsanitize=${TROPISM_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${TROPISM_SANITIZE})
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET yaml-0.1 jansson)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS src/*.c)
+list(FILTER SOURCES EXCLUDE REGEX "src/cli/main\\.c$|src/backend/cuda/")
+include(cmake/kernels.cmake)
+
+# One set of objects serves the shared library, the command and the tests.
+add_library(engine OBJECT ${SOURCES})
+target_include_directories(engine PUBLIC include src)
+target_link_libraries(engine PUBLIC PkgConfig::FORMATS ${CSV_LIBRARY} m ${CMAKE_DL_LIBS})
+
+add_library(tropism SHARED)
+target_link_libraries(tropism PRIVATE engine)
+
+if(TROPISM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,73 @@
+/* Environments: what they show and accept, and how a program supplies its own. */
+#ifndef TROPISM_ENV_H
+#define TROPISM_ENV_H
+
+#include <stdint.h>
+
+#include "tropism/status.h"
+
+typedef enum {
+    TROP_CONTINUOUS = 0, /* Real numbers. */
+    TROP_DISCRETE = 1    /* Each entry is a whole number, and names one of a few choices. */
+} trop_space_kind;
+
+/* A vector of `size` entries, entry i being from low[i] to high[i], both included. Three choices
+ * numbered from -1 are {.kind = TROP_DISCRETE, .size = 1} with low -1 and high 1. */
+typedef struct {
+    const char *name; /* Of one part of an observation; may be NULL. */
+    trop_space_kind kind;
+    int32_t size;
+    const float *low;  /* NULL means unbounded. */
+    const float *high; /* NULL means unbounded. */
+} trop_space;
+
+/* What one step did to one copy of an environment; the flags combine. */
+enum {
+    TROP_TERMINATED = 1, /* The episode reached a state with no future. */
+    TROP_TRUNCATED = 2,  /* The episode was cut short, as by a time limit. */
+    TROP_RESTARTED = 4   /* A new episode began, and first_observation shows its start. */
+};
+
+/* Arrays that the library owns and a step fills, with a row for each copy.
+ *
+ * A copy whose episode ends may restart in the same step. Or it may spend its next step on that:
+ * it then ignores the action, and reports TROP_RESTARTED alone and first_observation. */
+typedef struct {
+    float *observation; /* Where the action led, even if the episode ended there. */
+    float *reward;
+    uint8_t *outcome;
+    float *first_observation;
+} trop_env_results;
+
+/* Copies of one environment that step together. An observation is a row that holds its parts one
+ * after another. Callbacks that fail call trop_set_error first. */
+typedef struct {
+    void *self;
+    const trop_space *observation_parts;
+    int32_t observation_part_count;
+    trop_space action;
+    /* Starts an episode in every copy. Copy i draws its randomness from seed + i from now on. */
+    trop_status (*reset)(void *self, uint64_t seed, float *observations);
+    trop_status (*step)(void *self, const float *actions, const trop_env_results *results);
+    void (*close)(void *self);
+} trop_vector_env;
+
+#define TROP_PROVIDER_VERSION 1
+
+/* Opens environments that are not built in; the Python package supplies Gymnasium's this way. */
+typedef struct {
+    int32_t version; /* TROP_PROVIDER_VERSION */
+    void *self;
+    /* Fills *out with `copies` copies. args is a NULL-terminated list of "KEY=VALUE". */
+    trop_status (*open)(void *self, const char *id, const char *const *args, int32_t copies,
+                        trop_vector_env *out);
+} trop_env_provider;
+
+/* Names an environment. */
+typedef struct {
+    const char *id;          /* A built-in id, else the provider's; "gym:ID" forces the latter. */
+    const char *const *args; /* NULL, or a NULL-terminated list of "KEY=VALUE". */
+    const trop_env_provider *provider; /* May be NULL. */
+} trop_env_source;
+
+#endif

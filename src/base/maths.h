@@ -1,0 +1,97 @@
+/* Elementary functions without branches or tables, so that a loop over them vectorises and a GPU
+ * runs the very same formulas. Each is within a few units in the last place, and passes NaN on. */
+#ifndef TROP_BASE_MATHS_H
+#define TROP_BASE_MATHS_H
+
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __CUDACC__
+#define TROP_INLINE static __host__ __device__ __forceinline__
+#else
+#define TROP_INLINE static inline __attribute__((always_inline))
+#endif
+
+#define TROP_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define TROP_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#define TROP_LN2 0.693147181F
+#define TROP_HALF_LN_2PI 0.918938533F
+
+TROP_INLINE float trop_clampf(float x, float low, float high)
+{
+    x = x < low ? low : x;
+    return x > high ? high : x;
+}
+
+TROP_INLINE float trop_float_from_bits(uint32_t bits)
+{
+    float x;
+    memcpy(&x, &bits, sizeof x);
+    return x;
+}
+
+TROP_INLINE uint32_t trop_bits_of_float(float x)
+{
+    uint32_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    return bits;
+}
+
+/* 2^n e^r with |r| <= ln(2) / 2. Gives 0 below e^-87, and stops rising at e^88. */
+TROP_INLINE float trop_expf(float x)
+{
+    const float rounder = 0x1.8p23F; /* Adding it leaves a whole number in the low bits. */
+    float held = trop_clampf(x, -87, 88);
+    float shifted = held * 1.44269504F + rounder;
+    float n = shifted - rounder;
+    float r = held - n * 0.693145752F - n * 1.42860677e-6F;
+    float tail = 1 / 24.F + r * (1 / 120.F + r * (1 / 720.F + r * (1 / 5040.F)));
+    float series = 1 + r * (1 + r * (0.5F + r * (1 / 6.F + r * tail)));
+    float power = trop_float_from_bits((trop_bits_of_float(shifted) + 127) << 23);
+    return x < -87 ? 0 : series * power;
+}
+
+/* n ln 2 + 2 atanh((m - 1) / (m + 1)), with m near 1. For positive, normal x. */
+TROP_INLINE float trop_logf(float x)
+{
+    const uint32_t root_half = 0x3F3504F3;
+    uint32_t bits = trop_bits_of_float(x) - root_half;
+    float n = (float)((int32_t)bits >> 23);
+    float m = trop_float_from_bits((bits & 0x007FFFFF) + root_half);
+    float s = (m - 1) / (m + 1), s2 = s * s;
+    float series = 2 + s2 * (2 / 3.F + s2 * (2 / 5.F + s2 * (2 / 7.F + s2 * (2 / 9.F))));
+    return n * TROP_LN2 + s * series + (x - x);
+}
+
+/* A rational function fitted on [-9, 9], beyond which tanh is 1 to a float. */
+TROP_INLINE float trop_tanhf(float x)
+{
+    x = trop_clampf(x, -9, 9);
+    float s = x * x;
+    float p = 1.338398599e-1F + s * (3.499002876e-3F + s * (2.066137464e-5F + s * 1.341997743e-8F));
+    float q = 4.671730747e-1F + s * (2.589023223e-2F + s * (3.291049501e-4F + s * 7.804792985e-7F));
+    return trop_clampf(x * (1 + s * p) / (1 + s * q), -1, 1);
+}
+
+TROP_INLINE float trop_sigmoidf(float x)
+{
+    return 1 / (1 + trop_expf(-x));
+}
+
+/* log(1 + e^x), without overflow. */
+TROP_INLINE float trop_softplusf(float x)
+{
+    return (x < 0 ? 0 : x) + trop_logf(1 + trop_expf(-fabsf(x)));
+}
+
+/* sin(pi x) for x in [-1/2, 1/2], by its Taylor series. */
+TROP_INLINE float trop_half_turn_sine(float x)
+{
+    float s = x * x;
+    float tail = -0.599264529F + s * (8.21458866e-2F + s * -7.37043095e-3F);
+    return x * (3.14159265F + s * (-5.16771278F + s * (2.55016404F + s * tail)));
+}
+
+#endif

@@ -1,0 +1,17 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB SUPPORT CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${SUPPORT})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC engine PkgConfig::CMOCKA)
+target_compile_definitions(test_support PUBLIC FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+
+# tests/LAYER/test_NAME.c is the program LAYER_NAME and the test LAYER/NAME.
+file(GLOB PROGRAMS CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+foreach(source ${PROGRAMS})
+  string(REGEX REPLACE "(.*)/test_(.*)\\.c" "\\1/\\2" name ${source})
+  string(REPLACE "/" "_" program ${name})
+  add_executable(${program} ${source})
+  target_link_libraries(${program} PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${program})
+endforeach()
