@@ -1,0 +1,57 @@
+/* Named arrays and text in the safetensors format, with a checksum that the format itself lacks. */
+#ifndef TROP_FORMAT_SAFETENSORS_H
+#define TROP_FORMAT_SAFETENSORS_H
+
+#include <stdint.h>
+
+#include "base/dtype.h"
+#include "format/file.h"
+
+enum { TROP_MOST_ARRAY_AXES = 8 };
+
+/* Row-major. Rank 0 is one element. */
+typedef struct {
+    const char *name;
+    trop_dtype dtype;
+    int rank;
+    int64_t shape[TROP_MOST_ARRAY_AXES];
+    const void *data;
+} trop_array;
+
+size_t trop_array_bytes(const trop_array *array);
+
+/* Both are UTF-8. The key "crc32c" is the checksum's, which is neither given nor listed. */
+typedef struct {
+    const char *key;
+    const char *value;
+} trop_metadata;
+
+typedef struct {
+    const trop_array *arrays;
+    int array_count;
+    const trop_metadata *metadata;
+    int metadata_count;
+} trop_safetensors;
+
+/* Writes atomically. The same contents, in any order, give the same bytes. */
+trop_status trop_safetensors_write(const char *path, const trop_safetensors *contents);
+
+typedef struct {
+    trop_safetensors contents; /* In no promised order; valid until the file is closed. */
+    bool has_checksum;         /* Other programs' files have none. */
+    trop_arena arena;
+    trop_bytes mapped;
+} trop_safetensors_file;
+
+/* Maps and validates the file, and verifies its checksum if it has one. Arrays point into the
+ * mapping: they are aligned in files written here, but may not be in others, so use memcpy.
+ * A damaged file is TROP_BAD_INPUT, with the cause. After a failure there is nothing to close. */
+trop_status trop_safetensors_open(trop_safetensors_file *file, const char *path);
+/* A zeroed or closed file is allowed. */
+void trop_safetensors_close(trop_safetensors_file *file);
+
+/* Each gives NULL if there is none. */
+const trop_array *trop_safetensors_find(const trop_safetensors *contents, const char *name);
+const char *trop_safetensors_metadata(const trop_safetensors *contents, const char *key);
+
+#endif
