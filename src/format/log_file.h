@@ -7,8 +7,6 @@
 
 #include "base/arena.h"
 
-enum { TROP_LOG_BUFFER_BYTES = 16384 };
-
 /* Once a write has failed, the file is cut back to a whole record and every later call fails. */
 typedef struct {
     const char *path; /* NULL unless open. */
@@ -17,7 +15,7 @@ typedef struct {
     int64_t size;  /* Bytes in the file. */
     int64_t whole; /* How many of them are known to be whole records. */
     char *buffer;
-    size_t used;
+    size_t used, capacity;
 } trop_log_file;
 
 /* Creates the file, or goes on at its end. */
