@@ -4,13 +4,19 @@
 
 #include <stddef.h>
 
+#include "env/library.h"
 #include "env/spaces.h"
+
+enum { TROP_MOST_COPIES = 65536 };
 
 typedef struct {
     trop_arena arena;
-    const char *id;     /* As it was given, or as the built-in task spells it. */
-    const char *origin; /* "built-in", "library" or "provider". */
+    const char *id;      /* As it was given, or as the built-in task spells it. */
+    const char *origin;  /* "built-in", "library" or "provider". */
+    const char *address; /* The id, with a library's path made absolute: valid in any folder. */
+    trop_library library;
     int copies;
+    int64_t steps; /* Since the last trop_env_reset; only messages use it. */
     trop_spaces spaces;
     trop_vector_env vector;
 

@@ -7,6 +7,13 @@
 #include "base/arena.h"
 #include "tropism/env.h"
 
+enum {
+    TROP_MOST_PARTS = 1024,
+    TROP_MOST_OBSERVATION_ENTRIES = 1 << 24,
+    TROP_MOST_ACTION_ENTRIES = 1 << 16,
+    TROP_LARGEST_CHOICE = 1 << 23 /* In size; a float still counts exactly to twice this. */
+};
+
 /* Here no name, low or high is NULL: an unbounded entry has infinite bounds. */
 typedef struct {
     const trop_space *parts;
@@ -24,6 +31,16 @@ static inline int trop_space_choices(const trop_space *space, int i)
 {
     return (int)(space->high[i] - space->low[i]) + 1;
 }
+
+typedef struct {
+    char text[160];
+} trop_space_phrase;
+
+/* Such as "3 numbers" or "one of 2 choices". */
+trop_space_phrase trop_space_describe(const trop_space *space);
+
+/* Such as "entry 2 of the observation", or `entry 0 of observation part "goal"`. */
+trop_space_phrase trop_spaces_name_entry(const trop_spaces *spaces, const trop_space *space, int i);
 
 /* Refuses, naming both shapes, unless a policy made for `policy` can act in `env`. */
 trop_status trop_spaces_match(const trop_spaces *policy, const trop_spaces *env,

@@ -1,0 +1,85 @@
+/* Your own environment in C. Describe one copy of it; tropism runs as many as it needs, seeds
+ * them, restarts them and applies the time limit. This header needs no other, and no library:
+ *
+ *     cc -O2 -shared -fPIC my_task.c -o my_task.so -lm
+ *     tropism check my_task.so
+ *     tropism train sac my_task.so
+ *
+ * To link a task into your program instead, see task_provider.h. */
+#ifndef TROPISM_TASK_H
+#define TROPISM_TASK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define TROP_TASK_VERSION 1
+
+/* A vector of `size` entries, entry i being from low[i] to high[i], both included. */
+typedef struct {
+    int32_t size;
+    const float *low;  /* NULL means unbounded. */
+    const float *high; /* NULL means unbounded. */
+    bool is_discrete;  /* Each entry is a whole number, and names one of a few choices. */
+} trop_task_space;
+
+typedef enum { TROP_ARG_NUMBER, TROP_ARG_FLAG, TROP_ARG_TEXT } trop_task_arg_type;
+
+/* Something that users may set with --env-arg NAME=VALUE. */
+typedef struct {
+    trop_task_arg_type type;
+    const char *name;
+    const char *fallback; /* The default, as a user would type it. */
+    double least, most;   /* Of a number. */
+} trop_task_arg;
+
+typedef union {
+    double number;
+    bool flag;
+    const char *text;
+} trop_task_value;
+
+/* What tropism lends to one call of reset or step. */
+typedef struct trop_task_context {
+    const trop_task_value *args; /* In the order of the task's args. */
+    /* The copy's seeded random numbers: from [low, high), and with mean 0 and deviation 1. */
+    double (*uniform)(struct trop_task_context *context, double low, double high);
+    double (*normal)(struct trop_task_context *context);
+    const char *error; /* Point it at text that outlives the call, to stop the run. */
+} trop_task_context;
+
+typedef struct {
+    float reward;
+    bool terminated; /* The episode reached a state with no future: a crash, or the goal. */
+    bool truncated;  /* The episode is cut short, though it could have gone on. */
+} trop_task_result;
+
+typedef struct {
+    int32_t version; /* TROP_TASK_VERSION */
+    trop_task_space observation;
+    trop_task_space action;
+    int32_t max_episode_steps; /* 0 means no limit. */
+    const trop_task_arg *args; /* NULL, or a list that ends with {0}. */
+
+    /* Each copy has this much memory, which is zero before its first reset. */
+    size_t state_bytes;
+    /* Says that the state holds no pointer or handle, and that the task keeps nothing elsewhere.
+     * Checkpoints then include it, and a resumed run goes on in mid-episode. */
+    bool state_is_plain;
+
+    /* Both write every entry of the observation. */
+    void (*reset)(void *state, trop_task_context *context, float *observation);
+    trop_task_result (*step)(void *state, trop_task_context *context, const float *action,
+                             float *observation);
+    /* May be NULL. Frees what the state points to; the copy may never have been reset. */
+    void (*close)(void *state);
+} trop_task;
+
+/* The one function that a shared object defines. The task must outlive the call. */
+#ifdef __cplusplus
+extern "C"
+#endif
+    __attribute__((visibility("default"))) const trop_task *
+    trop_task_entry(void);
+
+#endif

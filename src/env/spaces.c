@@ -1,0 +1,163 @@
+#include "env/spaces.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+
+trop_space_phrase trop_space_describe(const trop_space *space)
+{
+    trop_space_phrase phrase = {""};
+    if (space->kind == TROP_CONTINUOUS)
+        trop_append(phrase.text, sizeof phrase.text, "%d number%s", space->size,
+                    space->size == 1 ? "" : "s");
+    else if (space->size == 1)
+        trop_append(phrase.text, sizeof phrase.text, "one of %d choices",
+                    trop_space_choices(space, 0));
+    else
+        trop_append(phrase.text, sizeof phrase.text, "%d discrete entries", space->size);
+    return phrase;
+}
+
+static trop_space_phrase name_space(const trop_spaces *spaces, const trop_space *space)
+{
+    if (space == &spaces->action)
+        return (trop_space_phrase){"the action"};
+    if (spaces->part_count == 1)
+        return (trop_space_phrase){"the observation"};
+    trop_space_phrase phrase = {"observation part "};
+    if (*space->name)
+        trop_append(phrase.text, sizeof phrase.text, "\"%.100s\"", space->name);
+    else
+        trop_append(phrase.text, sizeof phrase.text, "%td", space - spaces->parts);
+    return phrase;
+}
+
+trop_space_phrase trop_spaces_name_entry(const trop_spaces *spaces, const trop_space *space, int i)
+{
+    trop_space_phrase phrase = {""};
+    trop_append(phrase.text, sizeof phrase.text, "entry %d of %s", i,
+                name_space(spaces, space).text);
+    return phrase;
+}
+
+static const float *copy_bounds(trop_arena *arena, const float *bounds, int size, float absent)
+{
+    float *copy = TROP_NEW(arena, float, size);
+    for (int i = 0; copy && i < size; i++)
+        copy[i] = bounds ? bounds[i] : absent;
+    return copy;
+}
+
+static bool is_choice(float bound)
+{
+    return bound == floorf(bound) && fabsf(bound) <= TROP_LARGEST_CHOICE;
+}
+
+static trop_status check_bounds(const trop_spaces *spaces, const trop_space *space)
+{
+    for (int i = 0; i < space->size; i++) {
+        float low = space->low[i], high = space->high[i];
+        if (!(low <= high) || low == INFINITY || high == -INFINITY)
+            return trop_fail(TROP_BAD_INPUT,
+                             "%s is from %s to %s, which no number is; low must not exceed high",
+                             trop_spaces_name_entry(spaces, space, i).text,
+                             trop_float_text(low).text, trop_float_text(high).text);
+        if (space->kind == TROP_DISCRETE && !(is_choice(low) && is_choice(high)))
+            return trop_fail(TROP_BAD_INPUT,
+                             "%s is discrete and from %s to %s, but its bounds must be whole "
+                             "numbers from -%d to %d",
+                             trop_spaces_name_entry(spaces, space, i).text,
+                             trop_float_text(low).text, trop_float_text(high).text,
+                             TROP_LARGEST_CHOICE, TROP_LARGEST_CHOICE);
+    }
+    return TROP_OK;
+}
+
+/* `space` is one of `spaces`, and still points to the caller's memory. */
+static trop_status adopt(const trop_spaces *spaces, trop_space *space, trop_arena *arena,
+                         int most_entries)
+{
+    space->name = trop_arena_print(arena, "%s", space->name ? space->name : "");
+    TROP_TRY(arena->status);
+    if (space->kind != TROP_CONTINUOUS && space->kind != TROP_DISCRETE)
+        return trop_fail(TROP_BAD_INPUT, "%s is of kind %d; use TROP_CONTINUOUS or TROP_DISCRETE",
+                         name_space(spaces, space).text, (int)space->kind);
+    if (space->size < 1 || space->size > most_entries)
+        return trop_fail(TROP_BAD_INPUT, "%s has %d entries, but must have from 1 to %d",
+                         name_space(spaces, space).text, space->size, most_entries);
+    space->low = copy_bounds(arena, space->low, space->size, -INFINITY);
+    space->high = copy_bounds(arena, space->high, space->size, INFINITY);
+    TROP_TRY(arena->status);
+    return check_bounds(spaces, space);
+}
+
+trop_status trop_spaces_init(trop_spaces *spaces, trop_arena *arena, const trop_space *parts,
+                             int part_count, const trop_space *action)
+{
+    if (!parts || part_count < 1 || part_count > TROP_MOST_PARTS)
+        return trop_fail(TROP_BAD_INPUT, "the observation has %d parts, but must have from 1 to %d",
+                         parts ? part_count : 0, TROP_MOST_PARTS);
+    trop_space *copies = TROP_NEW(arena, trop_space, part_count);
+    if (!copies)
+        return TROP_FAILED;
+    memcpy(copies, parts, (size_t)part_count * sizeof *copies);
+    *spaces = (trop_spaces){.parts = copies, .part_count = part_count, .action = *action};
+    for (int p = 0; p < part_count; p++) {
+        TROP_TRY(adopt(spaces, &copies[p], arena, TROP_MOST_OBSERVATION_ENTRIES));
+        spaces->observation_size += copies[p].size;
+        if (spaces->observation_size > TROP_MOST_OBSERVATION_ENTRIES)
+            return trop_fail(TROP_BAD_INPUT,
+                             "the observation's parts have over %d entries in all, the limit",
+                             TROP_MOST_OBSERVATION_ENTRIES);
+    }
+    return adopt(spaces, &spaces->action, arena, TROP_MOST_ACTION_ENTRIES);
+}
+
+/* A continuous observation's bounds only describe it; any other bounds give values their meaning.
+ */
+static trop_status match_space(const trop_spaces *policy, const trop_space *made_for,
+                               const trop_space *given, const char *env_id)
+{
+    if (made_for->kind != given->kind || made_for->size != given->size)
+        return trop_fail(TROP_BAD_INPUT, "%s is %s for the policy, but %s in %s",
+                         name_space(policy, made_for).text, trop_space_describe(made_for).text,
+                         trop_space_describe(given).text, env_id);
+    if (made_for->kind == TROP_CONTINUOUS && made_for != &policy->action)
+        return TROP_OK;
+    for (int i = 0; i < given->size; i++)
+        if (made_for->low[i] != given->low[i] || made_for->high[i] != given->high[i])
+            return trop_fail(
+                TROP_BAD_INPUT, "%s is from %s to %s for the policy, but from %s to %s in %s",
+                trop_spaces_name_entry(policy, made_for, i).text,
+                trop_float_text(made_for->low[i]).text, trop_float_text(made_for->high[i]).text,
+                trop_float_text(given->low[i]).text, trop_float_text(given->high[i]).text, env_id);
+    return TROP_OK;
+}
+
+static trop_status match_all(const trop_spaces *policy, const trop_spaces *env, const char *env_id)
+{
+    if (policy->part_count != env->part_count)
+        return trop_fail(TROP_BAD_INPUT,
+                         "the observation has %d entries in %d parts for the policy, but %d in %d "
+                         "in %s",
+                         policy->observation_size, policy->part_count, env->observation_size,
+                         env->part_count, env_id);
+    for (int p = 0; p < policy->part_count; p++) {
+        const trop_space *made_for = &policy->parts[p], *given = &env->parts[p];
+        if (policy->part_count > 1 && strcmp(made_for->name, given->name) != 0)
+            return trop_fail(TROP_BAD_INPUT,
+                             "observation part %d is \"%s\" for the policy, but \"%s\" in %s", p,
+                             made_for->name, given->name, env_id);
+        TROP_TRY(match_space(policy, made_for, given, env_id));
+    }
+    return match_space(policy, &policy->action, &env->action, env_id);
+}
+
+trop_status trop_spaces_match(const trop_spaces *policy, const trop_spaces *env, const char *env_id)
+{
+    if (match_all(policy, env, env_id) != TROP_OK)
+        return trop_fail(TROP_BAD_INPUT, "%s; use an environment like the one it was trained in",
+                         trop_last_error());
+    return TROP_OK;
+}

@@ -1,0 +1,135 @@
+/* Spaces as text:
+ *
+ *     {"version": 1, "observation": [SPACE, ...], "action": SPACE}
+ *     SPACE is {"name": "", "discrete": false, "size": 2, "low": [-1.0, null], "high": 1.0}
+ *
+ * JSON has no infinity, so null is no bound. One value stands for a list of equal ones. */
+#include <jansson.h>
+#include <math.h>
+
+#include "env/spaces.h"
+
+enum { FORMAT_VERSION = 1, FLOAT_DIGITS = 9 };
+
+static json_t *bound_to_json(float bound)
+{
+    return isinf(bound) ? json_null() : json_real(bound);
+}
+
+/* Takes over both; if either is NULL, so is the result. */
+static json_t *append(json_t *list, json_t *item)
+{
+    if (json_array_append_new(list, item) == 0)
+        return list;
+    json_decref(list);
+    return NULL;
+}
+
+static json_t *bounds_to_json(const float *bounds, int size)
+{
+    int equal = 1;
+    while (equal < size && bounds[equal] == bounds[0])
+        equal++;
+    if (equal == size)
+        return bound_to_json(bounds[0]);
+    json_t *list = json_array();
+    for (int i = 0; i < size; i++)
+        list = append(list, bound_to_json(bounds[i]));
+    return list;
+}
+
+static json_t *space_to_json(const trop_space *space)
+{
+    return json_pack("{s:s, s:b, s:i, s:o, s:o}", "name", space->name, "discrete",
+                     space->kind == TROP_DISCRETE, "size", space->size, "low",
+                     bounds_to_json(space->low, space->size), "high",
+                     bounds_to_json(space->high, space->size));
+}
+
+const char *trop_spaces_to_text(const trop_spaces *spaces, trop_arena *arena)
+{
+    const size_t style = JSON_COMPACT | JSON_REAL_PRECISION(FLOAT_DIGITS);
+    json_t *parts = json_array();
+    for (int p = 0; p < spaces->part_count; p++)
+        parts = append(parts, space_to_json(&spaces->parts[p]));
+    json_t *root = json_pack("{s:i, s:o, s:o}", "version", FORMAT_VERSION, "observation", parts,
+                             "action", space_to_json(&spaces->action));
+    if (!root)
+        return trop_fail(NULL, "could not describe the spaces; their names must be UTF-8");
+    size_t length = json_dumpb(root, NULL, 0, style);
+    char *text = TROP_NEW(arena, char, length + 1);
+    if (text)
+        json_dumpb(root, text, length, style);
+    json_decref(root);
+    return text;
+}
+
+static trop_status bounds_from_json(const json_t *json, int size, float absent, trop_arena *arena,
+                                    const float **out)
+{
+    if (json_is_array(json) && json_array_size(json) != (size_t)size)
+        return trop_fail(TROP_BAD_INPUT, "%d entries have %zu bounds", size, json_array_size(json));
+    float *bounds = TROP_NEW(arena, float, size);
+    if (!bounds)
+        return TROP_FAILED;
+    for (int i = 0; i < size; i++) {
+        const json_t *bound = json_is_array(json) ? json_array_get(json, (size_t)i) : json;
+        if (!json_is_null(bound) && !json_is_number(bound))
+            return trop_fail(TROP_BAD_INPUT, "bound %d is neither a number nor null", i);
+        bounds[i] = json_is_null(bound) ? absent : (float)json_number_value(bound);
+    }
+    *out = bounds;
+    return TROP_OK;
+}
+
+/* Takes the space's entries out of *room, so that a short text cannot claim much memory. */
+static trop_status space_from_json(json_t *json, trop_arena *arena, int *room, trop_space *out)
+{
+    json_error_t error;
+    json_t *low, *high;
+    json_int_t size;
+    int is_discrete;
+    if (json_unpack_ex(json, &error, 0, "{s:s, s:b, s:I, s:o, s:o}", "name", &out->name, "discrete",
+                       &is_discrete, "size", &size, "low", &low, "high", &high) != 0)
+        return trop_fail(TROP_BAD_INPUT, "%s", error.text);
+    if (size < 1 || size > *room)
+        return trop_fail(TROP_BAD_INPUT, "a size is %lld, but must be from 1 to %d", size, *room);
+    out->kind = is_discrete ? TROP_DISCRETE : TROP_CONTINUOUS;
+    out->size = (int32_t)size;
+    *room -= out->size;
+    TROP_TRY(bounds_from_json(low, out->size, -INFINITY, arena, &out->low));
+    return bounds_from_json(high, out->size, INFINITY, arena, &out->high);
+}
+
+static trop_status spaces_from_json(trop_spaces *spaces, trop_arena *arena, trop_arena *scratch,
+                                    json_t *root)
+{
+    json_int_t version = json_integer_value(json_object_get(root, "version"));
+    if (version != FORMAT_VERSION)
+        return trop_fail(TROP_BAD_INPUT, "their version is %lld, but this tropism reads version %d",
+                         version, FORMAT_VERSION);
+    json_t *list = json_object_get(root, "observation");
+    size_t count = json_array_size(list);
+    trop_space *parts = TROP_NEW(scratch, trop_space, count), action;
+    if (!parts)
+        return TROP_FAILED;
+    int observation_room = TROP_MOST_OBSERVATION_ENTRIES, action_room = TROP_MOST_ACTION_ENTRIES;
+    for (size_t p = 0; p < count; p++)
+        TROP_TRY(space_from_json(json_array_get(list, p), scratch, &observation_room, &parts[p]));
+    TROP_TRY(space_from_json(json_object_get(root, "action"), scratch, &action_room, &action));
+    return trop_spaces_init(spaces, arena, parts, (int)count, &action);
+}
+
+trop_status trop_spaces_from_text(trop_spaces *spaces, trop_arena *arena, const char *text)
+{
+    json_error_t error;
+    json_t *root = json_loads(text, 0, &error);
+    trop_arena scratch = {0};
+    trop_status status = root ? spaces_from_json(spaces, arena, &scratch, root)
+                              : trop_fail(TROP_BAD_INPUT, "%s", error.text);
+    trop_arena_free(&scratch);
+    json_decref(root);
+    if (status != TROP_OK)
+        return trop_fail(status, "the saved spaces cannot be read: %s", trop_last_error());
+    return TROP_OK;
+}

@@ -1,0 +1,63 @@
+/* A uniform rod of 1 kg and 1 m, hinged at one end to a motor too weak to lift it directly. */
+#include "env/tasks/tasks.h"
+
+#define STEP_SECONDS 0.05
+#define MOST_SPEED 8
+#define MOST_TORQUE 2
+
+enum { GRAVITY };
+static const trop_task_arg args[] = {[GRAVITY] = {TROP_ARG_NUMBER, "g", "10", -1e6, 1e6}, {0}};
+
+typedef struct {
+    double angle; /* From upright. */
+    double speed;
+    double sine; /* Of the angle: the observation needs it, and then the next step. */
+} pendulum;
+
+static void observe(pendulum *p, float *observation)
+{
+    double cosine;
+    sincos(p->angle, &p->sine, &cosine);
+    observation[0] = (float)cosine;
+    observation[1] = (float)p->sine;
+    observation[2] = (float)p->speed;
+}
+
+static void reset(void *state, trop_task_context *context, float *observation)
+{
+    pendulum *p = state;
+    p->angle = context->uniform(context, -M_PI, M_PI);
+    p->speed = context->uniform(context, -1, 1);
+    observe(p, observation);
+}
+
+static trop_task_result step(void *state, trop_task_context *context, const float *action,
+                             float *observation)
+{
+    pendulum *p = state;
+    double torque = trop_clamp(action[0], -MOST_TORQUE, MOST_TORQUE);
+    double cost = p->angle * p->angle + 0.1 * p->speed * p->speed + 0.001 * torque * torque;
+
+    /* The rod's inertia about the hinge is 1/3, and its weight acts half way along. */
+    double acceleration = 3 * (context->args[GRAVITY].number / 2 * p->sine + torque);
+    p->speed = trop_clamp(p->speed + STEP_SECONDS * acceleration, -MOST_SPEED, MOST_SPEED);
+    p->angle = trop_wrap_angle(p->angle + STEP_SECONDS * p->speed);
+    observe(p, observation);
+    return (trop_task_result){.reward = (float)-cost};
+}
+
+const trop_task trop_pendulum = {
+    .version = TROP_TASK_VERSION,
+    .observation = {.size = 3,
+                    .low = (const float[]){-1, -1, -MOST_SPEED},
+                    .high = (const float[]){1, 1, MOST_SPEED}},
+    .action = {.size = 1,
+               .low = (const float[]){-MOST_TORQUE},
+               .high = (const float[]){MOST_TORQUE}},
+    .max_episode_steps = 200,
+    .args = args,
+    .state_bytes = sizeof(pendulum),
+    .state_is_plain = true,
+    .reset = reset,
+    .step = step,
+};

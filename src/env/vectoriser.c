@@ -1,0 +1,246 @@
+#include "env/vectoriser.h"
+
+#include <string.h>
+
+#include "base/random.h"
+#include "base/settings.h"
+
+typedef struct {
+    trop_random random;
+    int64_t episode_steps;
+    max_align_t state[];
+} task_copy;
+
+typedef struct {
+    trop_task_context context; /* First, so that a pointer to it leads back here. */
+    task_copy *current;        /* The copy that has the context on loan. */
+    trop_arena arena;
+    trop_task task;
+    const char *id;
+    trop_space observation;
+    int64_t step_limit;
+    int copies;
+    size_t copy_bytes;
+    char *memory;
+} vectoriser;
+
+static double draw_uniform(trop_task_context *context, double low, double high)
+{
+    return trop_random_uniform(&((vectoriser *)context)->current->random, low, high);
+}
+
+static double draw_normal(trop_task_context *context)
+{
+    return trop_random_normal(&((vectoriser *)context)->current->random);
+}
+
+static task_copy *copy_at(const vectoriser *v, int i)
+{
+    return (task_copy *)(v->memory + (size_t)i * v->copy_bytes);
+}
+
+static trop_status task_failure(vectoriser *v, int copy)
+{
+    trop_format_error("%s, copy %d: %s", v->id, copy, v->context.error);
+    v->context.error = NULL;
+    return TROP_FAILED;
+}
+
+static void start_episode(vectoriser *v, float *observation)
+{
+    v->current->episode_steps = 0;
+    v->task.reset(v->current->state, &v->context, observation);
+}
+
+static trop_status reset_copies(void *self, uint64_t seed, float *observations)
+{
+    vectoriser *v = self;
+    for (int i = 0; i < v->copies; i++) {
+        v->current = copy_at(v, i);
+        v->current->random = trop_random_stream(seed + (uint64_t)i, "task");
+        start_episode(v, observations + (size_t)i * v->task.observation.size);
+        if (v->context.error)
+            return task_failure(v, i);
+    }
+    return TROP_OK;
+}
+
+static trop_status step_copies(void *self, const float *actions, const trop_env_results *results)
+{
+    vectoriser *v = self;
+    for (int i = 0; i < v->copies; i++) {
+        size_t row = (size_t)i * v->task.observation.size;
+        const float *action = actions + (size_t)i * v->task.action.size;
+        task_copy *copy = v->current = copy_at(v, i);
+        trop_task_result result =
+            v->task.step(copy->state, &v->context, action, results->observation + row);
+        bool out_of_time = ++copy->episode_steps >= v->step_limit;
+        int outcome = (result.terminated ? TROP_TERMINATED : 0) |
+                      (result.truncated || out_of_time ? TROP_TRUNCATED : 0);
+        if (outcome && !v->context.error) {
+            start_episode(v, results->first_observation + row);
+            outcome |= TROP_RESTARTED;
+        }
+        if (v->context.error)
+            return task_failure(v, i);
+        results->reward[i] = result.reward;
+        results->outcome[i] = (uint8_t)outcome;
+    }
+    return TROP_OK;
+}
+
+static void close_copies(void *self)
+{
+    vectoriser *v = self;
+    for (int i = 0; v->task.close && v->memory && i < v->copies; i++)
+        v->task.close(copy_at(v, i)->state);
+    trop_arena_free(&v->arena);
+}
+
+static trop_status check_task(const trop_task *task, const char *id)
+{
+    if (!task)
+        return trop_fail(TROP_BAD_INPUT, "%s gave NULL for its task; give a trop_task's address",
+                         id);
+    if (task->version != TROP_TASK_VERSION)
+        return trop_fail(TROP_BAD_INPUT,
+                         "%s has interface version %d, but this tropism needs %d; set .version = "
+                         "TROP_TASK_VERSION, and rebuild it with this tropism's task.h",
+                         id, task->version, TROP_TASK_VERSION);
+    if (!task->reset || !task->step)
+        return trop_fail(TROP_BAD_INPUT, "%s has no %s function; set it in the trop_task", id,
+                         task->reset ? "step" : "reset");
+    if (task->state_bytes < 1 || task->state_bytes > TROP_MOST_STATE_BYTES)
+        return trop_fail(TROP_BAD_INPUT,
+                         "%s has state_bytes %zu, but it must be from 1 to %d; set it to the "
+                         "sizeof one copy's state",
+                         id, task->state_bytes, TROP_MOST_STATE_BYTES);
+    return TROP_OK;
+}
+
+/* The task's arguments, as options that fill an array of trop_task_value. */
+static trop_status declare_args(vectoriser *v, trop_option_group *out)
+{
+    const trop_task_arg *args = v->task.args;
+    int count = 0;
+    while (args && args[count].name)
+        if (++count > TROP_MOST_TASK_ARGS)
+            return trop_fail(TROP_BAD_INPUT, "%s has over %d args; end their list with {0}", v->id,
+                             TROP_MOST_TASK_ARGS);
+    trop_option *rows = TROP_NEW(&v->arena, trop_option, count);
+    if (!rows)
+        return TROP_FAILED;
+    for (int i = 0; i < count; i++) {
+        rows[i] = (trop_option){.type = args[i].type == TROP_ARG_FLAG   ? TROP_OPTION_BOOL
+                                        : args[i].type == TROP_ARG_TEXT ? TROP_OPTION_TEXT
+                                                                        : TROP_OPTION_REAL,
+                                .name = args[i].name,
+                                .fallback = args[i].fallback ? args[i].fallback : "",
+                                .least = args[i].least,
+                                .most = args[i].most,
+                                .offset = (size_t)i * sizeof(trop_task_value)};
+        if (trop_option_parse(&rows[i], rows[i].fallback, NULL) != TROP_OK)
+            return trop_fail(TROP_BAD_INPUT, "%s declares a default that it would refuse: %s",
+                             v->id, trop_last_error());
+    }
+    *out = (trop_option_group){rows, count};
+    return TROP_OK;
+}
+
+static trop_status set_arg(trop_settings *settings, const char *arg)
+{
+    const char *equals = strchr(arg, '=');
+    if (!equals)
+        return trop_fail(TROP_BAD_INPUT, "the argument \"%s\" of %s has no value; write KEY=VALUE",
+                         arg, settings->owner);
+    const char *name = trop_arena_print(settings->arena, "%.*s", (int)(equals - arg), arg);
+    return name ? trop_settings_set(settings, name, equals + 1) : TROP_FAILED;
+}
+
+static trop_status read_args(vectoriser *v, const char *const *args)
+{
+    /* -1 is Gymnasium's way to ask for no limit. */
+    trop_option limit = {
+        .type = TROP_OPTION_INT, .name = "max_episode_steps", .least = -1, .most = INT32_MAX};
+    limit.fallback = trop_arena_print(&v->arena, "%d", TROP_MAX(v->task.max_episode_steps, 0));
+    trop_option_group own, common = {&limit, 1};
+    TROP_TRY(declare_args(v, &own));
+    trop_task_value *values = TROP_NEW(&v->arena, trop_task_value, own.count);
+    TROP_TRY(v->arena.status);
+
+    trop_settings settings;
+    const trop_option_group *groups[] = {&own, &common, NULL};
+    TROP_TRY(trop_settings_init(&settings, &v->arena, v->id, groups, NULL));
+    for (; args && *args; args++)
+        TROP_TRY(set_arg(&settings, *args));
+    trop_settings_read(&settings, &own, values);
+    trop_settings_read(&settings, &common, &v->step_limit);
+    if (v->step_limit <= 0)
+        v->step_limit = INT64_MAX;
+    v->context.args = values;
+    return TROP_OK;
+}
+
+static trop_space to_space(const trop_task_space *space)
+{
+    return (trop_space){NULL, space->is_discrete ? TROP_DISCRETE : TROP_CONTINUOUS, space->size,
+                        space->low, space->high};
+}
+
+static trop_status prepare(vectoriser *v, const char *id, const char *const *args)
+{
+    v->id = trop_arena_print(&v->arena, "%s", id);
+    TROP_TRY(v->arena.status);
+    TROP_TRY(read_args(v, args));
+    size_t state_units = (v->task.state_bytes + sizeof(max_align_t) - 1) / sizeof(max_align_t);
+    v->copy_bytes = sizeof(task_copy) + state_units * sizeof(max_align_t);
+    v->memory = trop_arena_take(&v->arena, (size_t)v->copies, v->copy_bytes);
+    return v->arena.status;
+}
+
+static trop_status open_task(void *self, const char *id, const char *const *args, int32_t copies,
+                             trop_vector_env *out)
+{
+    const trop_task *task = self;
+    TROP_TRY(check_task(task, id));
+    trop_arena arena = {0};
+    vectoriser *v = TROP_NEW(&arena, vectoriser, 1);
+    if (!v)
+        return TROP_FAILED;
+    *v = (vectoriser){.context = {.uniform = draw_uniform, .normal = draw_normal},
+                      .arena = arena,
+                      .task = *task,
+                      .observation = to_space(&task->observation),
+                      .copies = copies};
+    trop_status status = prepare(v, id, args);
+    if (status != TROP_OK) {
+        close_copies(v);
+        return status;
+    }
+    *out = (trop_vector_env){.self = v,
+                             .observation_parts = &v->observation,
+                             .observation_part_count = 1,
+                             .action = to_space(&task->action),
+                             .reset = reset_copies,
+                             .step = step_copies,
+                             .close = close_copies};
+    return TROP_OK;
+}
+
+trop_env_provider trop_task_provider(const trop_task *task)
+{
+    return (trop_env_provider){TROP_PROVIDER_VERSION, (void *)task, open_task};
+}
+
+void *trop_vectoriser_bytes(const trop_vector_env *vector, size_t *count)
+{
+    const vectoriser *v = vector->self;
+    bool is_plain = vector->step == step_copies && v->task.state_is_plain;
+    *count = is_plain ? (size_t)v->copies * v->copy_bytes : 0;
+    return is_plain ? v->memory : NULL;
+}
+
+void *trop_vectoriser_state(const trop_vector_env *vector, int copy)
+{
+    return copy_at(vector->self, copy)->state;
+}

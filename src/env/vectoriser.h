@@ -1,0 +1,17 @@
+/* Runs copies of a task as a vector environment: reads its arguments, gives each copy a random
+ * stream, applies the time limit, and restarts a copy in the step that ends its episode. */
+#ifndef TROP_ENV_VECTORISER_H
+#define TROP_ENV_VECTORISER_H
+
+#include "tropism/task_provider.h"
+
+enum { TROP_MOST_TASK_ARGS = 256, TROP_MOST_STATE_BYTES = 1 << 30 };
+
+/* The plain bytes that hold all that the copies know. NULL unless `vector` came from
+ * trop_task_provider, and its task's state is plain. */
+void *trop_vectoriser_bytes(const trop_vector_env *vector, size_t *count);
+
+/* The task's own state in one copy. `vector` must have come from trop_task_provider. */
+void *trop_vectoriser_state(const trop_vector_env *vector, int copy);
+
+#endif
