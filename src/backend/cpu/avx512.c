@@ -1,0 +1,10 @@
+#include <immintrin.h>
+
+#define KERNEL_SET trop_avx512_kernels
+#define KERNEL_SET_NAME "cpu:avx512"
+#define KERNEL_SET_DESCRIPTION "AVX-512 kernels"
+
+#include "backend/cpu/avx512_shapes.h"
+#define NONZERO_LANES(x) _mm512_cmp_ps_mask(_mm512_loadu_ps(x), _mm512_setzero_ps(), _CMP_NEQ_UQ)
+
+#include "backend/cpu/kernel_set.h"

@@ -1,0 +1,25 @@
+/* The CPU as a device, and the sets of kernels that it chooses among at run time. */
+#ifndef TROP_BACKEND_CPU_CPU_H
+#define TROP_BACKEND_CPU_CPU_H
+
+#include "backend/device.h"
+
+typedef struct {
+    const char *name;
+    const char *description;
+    void (*matmul)(const trop_matmul *product);
+    void (*sum)(const trop_sum *sum);
+    void (*map[TROP_ELEMENT_OP_COUNT])(const void *args, int rows, int cols);
+    /* Multiply-adds that touch no memory, for finding the core's peak. Returns the FLOPs done. */
+    double (*burn)(int rounds);
+} trop_kernels;
+
+extern const trop_kernels trop_scalar_kernels, trop_baseline_kernels;
+extern const trop_kernels trop_avx2_kernels, trop_avx512_kernels;
+
+/* Set i of those that this processor runs, fastest first; NULL past the last. */
+const trop_kernels *trop_cpu_kernels(size_t i);
+
+trop_status trop_cpu_open(const trop_kernels *kernels, trop_device **out);
+
+#endif

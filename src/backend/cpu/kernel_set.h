@@ -1,0 +1,111 @@
+/* A whole set of kernels. The file that includes this defines, for its instruction set:
+ *
+ *   KERNEL_SET, KERNEL_SET_NAME, KERNEL_SET_DESCRIPTION
+ *   LANES                    floats in a vector
+ *   TILE_ROWS, TILE_VECTORS  the dense tile, which should nearly fill the registers
+ *   ROW_VECTORS              the width of the kernel that takes a row at a time
+ *   NONZERO_LANES(x)         a bit for each of the LANES floats at x that is not zero */
+#include "backend/cpu/cpu.h"
+#include "backend/cpu/sums.h"
+#include "backend/cpu/thin.h"
+
+TROP_INLINE void finish_with(const trop_activation activation, float *c, const float *y,
+                             size_t size)
+{
+    if (y) {
+        VECTORISED
+        for (size_t i = 0; i < size; i++)
+            c[i] = trop_through_slope(activation, c[i], y[i]);
+    } else {
+        VECTORISED
+        for (size_t i = 0; i < size; i++)
+            c[i] = trop_activate(activation, c[i]);
+    }
+}
+
+/* A smooth activation needs too many registers to share them with a tile, so it has its own pass.
+ */
+static void finish(trop_activation activation, float *c, const float *slope_at, size_t size)
+{
+    if (activation == TROP_RELU)
+        finish_with(TROP_RELU, c, slope_at, size);
+    else if (activation == TROP_TANH)
+        finish_with(TROP_TANH, c, slope_at, size);
+    else if (activation == TROP_ELU)
+        finish_with(TROP_ELU, c, slope_at, size);
+    else if (activation == TROP_LEAKY_RELU)
+        finish_with(TROP_LEAKY_RELU, c, slope_at, size);
+}
+
+static matrix factor_matrix(trop_factor factor, int member, int rows, int cols)
+{
+    const float *data = trop_factor_of(factor, member, (size_t)rows * cols);
+    return factor.transposed ? (matrix){data, 1, rows} : (matrix){data, cols, 1};
+}
+
+static void matmul(const trop_matmul *m)
+{
+    size_t size = (size_t)m->rows * m->cols;
+    for (int member = 0; member < m->members; member++) {
+        size_t offset = m->sum_members ? 0 : member * size;
+        const float *slope_at = m->slope_at ? m->slope_at + offset : NULL;
+        bool finishes = !m->sum_members || member == m->members - 1;
+        bool is_thin = m->cols <= THIN_COLS;
+        bool fuses = finishes && !is_thin && m->activation == TROP_RELU;
+        product p = {.a = factor_matrix(m->a, member, m->rows, m->depth),
+                     .b = factor_matrix(m->b, member, m->depth, m->cols),
+                     .c = m->c + offset,
+                     .rows = m->rows,
+                     .cols = m->cols,
+                     .depth = m->depth,
+                     .add = m->add || (m->sum_members && member > 0),
+                     .bias = m->bias ? m->bias + (size_t)member * m->cols : NULL,
+                     .rectify = fuses && !slope_at,
+                     .gate = fuses ? slope_at : NULL};
+        if (is_thin)
+            thin_product(&p);
+        else
+            wide_product(&p);
+        if (finishes && !fuses)
+            finish(m->activation, p.c, slope_at, size);
+    }
+}
+
+/* Rows shorter than a vector are walked down their columns instead. */
+#define LOOP(name, ...) \
+    static void map_##name(const void *given, int rows, int cols) \
+    { \
+        const trop_##name##_args args = *(const trop_##name##_args *)given; \
+        if (cols < LANES && rows > cols) { \
+            for (int col = 0; col < cols; col++) \
+                for (int row = 0; row < rows; row++) \
+                    trop_##name##_at(&args, (trop_place){row, col, row * cols + col}); \
+            return; \
+        } \
+        for (int row = 0; row < rows; row++) { \
+            VECTORISED \
+            for (int col = 0; col < cols; col++) \
+                trop_##name##_at(&args, (trop_place){row, col, row * cols + col}); \
+        } \
+    }
+TROP_ELEMENT_OPS(LOOP)
+
+static double burn(int rounds)
+{
+    enum { SUMS = TILE_ROWS * TILE_VECTORS };
+    volatile float opaque = 0.5F;
+    vec sums[SUMS], half = (vec){0} + opaque;
+    for (int i = 0; i < SUMS; i++)
+        sums[i] = half * (float)i;
+    for (int round = 0; round < rounds; round++) {
+        _Pragma("GCC unroll 32") for (int i = 0; i < SUMS; i++) sums[i] = sums[i] * half + half;
+    }
+    for (int i = 0; i < SUMS; i++)
+        for (int lane = 0; lane < LANES; lane++)
+            opaque += sums[i][lane];
+    return 2.0 * LANES * SUMS * rounds;
+}
+
+#define ENTRY(name, ...) map_##name,
+const trop_kernels KERNEL_SET = {
+    KERNEL_SET_NAME, KERNEL_SET_DESCRIPTION, matmul, sum, {TROP_ELEMENT_OPS(ENTRY)}, burn};

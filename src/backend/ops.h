@@ -1,0 +1,37 @@
+/* Every numeric op: the matrix product, the sum, and the element ops listed here. Element op NAME
+ * is a struct trop_NAME_args and a function trop_NAME_at; listing it gives it to every back end. */
+#ifndef TROP_BACKEND_OPS_H
+#define TROP_BACKEND_OPS_H
+
+#include "backend/ops/activation.h"
+#include "backend/ops/adam.h"
+#include "backend/ops/chance.h"
+#include "backend/ops/formulas.h"
+#include "backend/ops/matmul.h"
+#include "backend/ops/moves.h"
+
+#define TROP_ELEMENT_OPS(X) \
+    TROP_FORMULAS(X) \
+    X(chain, ) \
+    X(slope, ) \
+    X(fill, ) \
+    X(copy, ) \
+    X(spread, ) \
+    X(one_hot, ) \
+    X(argmax, ) \
+    X(pick, ) \
+    X(unpick, ) \
+    X(standardise, ) \
+    X(normal, ) \
+    X(gumbel, ) \
+    X(advance, ) \
+    X(below_max, ) \
+    X(adam_prepare, ) \
+    X(adam, ) \
+    X(adam_track, ) \
+    X(polyak, )
+
+#define TROP_OP_ID(name, ...) TROP_OP_##name,
+typedef enum { TROP_ELEMENT_OPS(TROP_OP_ID) TROP_ELEMENT_OP_COUNT } trop_element_op;
+
+#endif

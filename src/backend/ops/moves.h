@@ -1,0 +1,114 @@
+/* Element ops that move numbers about, or choose among them. */
+#ifndef TROP_BACKEND_OPS_MOVES_H
+#define TROP_BACKEND_OPS_MOVES_H
+
+#include "backend/ops/element.h"
+
+typedef struct {
+    float *to;
+    float value;
+} trop_fill_args;
+
+TROP_INLINE void trop_fill_at(const trop_fill_args *a, trop_place at)
+{
+    a->to[at.i] = a->value;
+}
+
+/* Copies a block. Steps are from row to row; a from_step of 0 repeats one row. */
+typedef struct {
+    float *to;
+    const float *from;
+    int to_step, from_step;
+    int add;
+} trop_copy_args;
+
+TROP_INLINE void trop_copy_at(const trop_copy_args *a, trop_place at)
+{
+    trop_put(&a->to[at.row * a->to_step + at.col], a->add, a->from[at.row * a->from_step + at.col]);
+}
+
+/* Fills each row with one number, scaled. */
+typedef struct {
+    float *to;
+    const float *from;
+    float scale;
+    int add;
+} trop_spread_args;
+
+TROP_INLINE void trop_spread_at(const trop_spread_args *a, trop_place at)
+{
+    trop_put(&a->to[at.i], a->add, a->scale * a->from[at.row]);
+}
+
+/* Row by row, 1 in the column that a value names and 0 in the others. */
+typedef struct {
+    float *to;
+    const float *from;
+    int to_step, from_step;
+    float first; /* The value that names column 0. */
+} trop_one_hot_args;
+
+TROP_INLINE void trop_one_hot_at(const trop_one_hot_args *a, trop_place at)
+{
+    a->to[at.row * a->to_step + at.col] =
+        a->from[at.row * a->from_step] - a->first == (float)at.col;
+}
+
+/* For each row, the column that holds the most; the first, in a tie. */
+typedef struct {
+    float *index;
+    const float *from;
+    int choices;
+} trop_argmax_args;
+
+TROP_INLINE void trop_argmax_at(const trop_argmax_args *a, trop_place at)
+{
+    const float *x = a->from + (size_t)at.i * a->choices;
+    int best = 0;
+    for (int c = 1; c < a->choices; c++)
+        best = x[c] > x[best] ? c : best;
+    a->index[at.i] = (float)best;
+}
+
+/* For each row, the entry in the column that index names. */
+typedef struct {
+    float *to;
+    const float *from;
+    const float *index;
+    int choices;
+} trop_pick_args;
+
+TROP_INLINE void trop_pick_at(const trop_pick_args *a, trop_place at)
+{
+    a->to[at.i] = a->from[at.i * a->choices + (int)a->index[at.i]];
+}
+
+/* The reverse: each row's one number goes to the column that index names, and 0 to the others. */
+typedef struct {
+    float *to;
+    const float *from;
+    const float *index;
+    int add;
+} trop_unpick_args;
+
+TROP_INLINE void trop_unpick_at(const trop_unpick_args *a, trop_place at)
+{
+    float value = a->from[at.row];
+    trop_put(&a->to[at.i], a->add, a->index[at.row] == (float)at.col ? value : 0);
+}
+
+/* (x - mean) * scale, column by column, held within +-limit. */
+typedef struct {
+    float *to;
+    const float *from;
+    const float *mean, *scale;
+    float limit;
+} trop_standardise_args;
+
+TROP_INLINE void trop_standardise_at(const trop_standardise_args *a, trop_place at)
+{
+    float standard = (a->from[at.i] - a->mean[at.col]) * a->scale[at.col];
+    a->to[at.i] = trop_clampf(standard, -a->limit, a->limit);
+}
+
+#endif
