@@ -12,7 +12,7 @@
 #include "base/dtype.h"
 #include "format/file.h"
 
-enum { TROP_MOST_COLUMNS = 1 << 20 };
+enum { TROP_MOST_COLUMNS = 1 << 20, TROP_LONGEST_ROW = 16 << 20, TROP_LONGEST_PIPE = 1 << 28 };
 
 typedef struct {
     const char *path;

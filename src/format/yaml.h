@@ -9,6 +9,7 @@
 enum {
     TROP_YAML_MOST_BYTES = 4 << 20,
     TROP_YAML_MOST_DEPTH = 32,
+    TROP_YAML_MOST_NAMES = 4096,  /* Keys in one mapping, and anchors. */
     TROP_YAML_MOST_NODES = 200000 /* With every alias expanded. */
 };
 
@@ -43,6 +44,9 @@ trop_yaml *trop_yaml_add_mapping(trop_arena *arena, trop_yaml *parent, const cha
 trop_yaml *trop_yaml_add_sequence(trop_arena *arena, trop_yaml *parent, const char *key);
 trop_yaml *trop_yaml_add_text(trop_arena *arena, trop_yaml *parent, const char *key,
                               const char *text);
+
+/* Puts a node that is in no other list at the end of parent. */
+void trop_yaml_append(trop_yaml *parent, trop_yaml *node);
 
 /* Writes atomically. Any UTF-8 text reads back the same; other bytes are TROP_BAD_INPUT. */
 trop_status trop_yaml_save(const char *path, const trop_yaml *root);
