@@ -36,6 +36,11 @@ target_link_libraries(engine PUBLIC PkgConfig::FORMATS ${CSV_LIBRARY} m ${CMAKE_
 add_library(tropism SHARED)
 target_link_libraries(tropism PRIVATE engine)
 
+# The Python package holds the library beside its modules.
+if(SKBUILD)
+  install(TARGETS tropism LIBRARY DESTINATION tropism COMPONENT python)
+endif()
+
 if(TROPISM_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,1 @@
+"""Deep reinforcement learning in C, for Gymnasium's environments and your own."""

@@ -1,0 +1,5 @@
+import sys
+
+from tropism.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Gymnasium's environments in the library's terms. Nothing outside imports this until needed."""

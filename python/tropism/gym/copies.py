@@ -1,0 +1,136 @@
+"""Copies of a Gymnasium environment that step together, by the rules of trop_vector_env.
+
+An environment may reuse the array that it returns, so each observation is written out before the
+environment is called again.
+"""
+
+import copy
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import Any, NamedTuple, Protocol
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
+from numpy.typing import NDArray
+
+from tropism.gym.spaces import Actions, Floats, Observations
+from tropism.library import RESTARTED, TERMINATED, TRUNCATED
+
+Env = gymnasium.Env[Any, Any]
+
+
+class Results(NamedTuple):
+    """The arrays of a trop_env_results, with a row for each copy."""
+
+    observation: Floats
+    reward: Floats
+    outcome: NDArray[np.uint8]
+    first_observation: Floats
+
+
+class Copies(Protocol):
+    count: int
+    observations: Observations
+    actions: Actions
+
+    def reset(self, seed: int, out: Floats) -> None: ...
+    def step(self, actions: NDArray[Any], out: Results) -> None: ...
+    def close(self) -> None: ...
+
+
+def adopt(env: Env | VectorEnv) -> Copies:
+    """Steps an environment that already exists."""
+    return VectorCopies(env) if isinstance(env, VectorEnv) else PlainCopies([env])
+
+
+class PlainCopies:
+    """Plain environments, stepped in turn. Each restarts in the step that ends its episode."""
+
+    def __init__(self, envs: Sequence[Env]) -> None:
+        self.count = len(envs)
+        self.observations = Observations(envs[0].observation_space)
+        self.actions = Actions(envs[0].action_space)
+        self._envs = envs
+
+    def reset(self, seed: int, out: Floats) -> None:
+        for i, env in enumerate(self._envs):
+            self.observations.write(env.reset(seed=seed + i)[0], out[i])
+
+    def step(self, actions: NDArray[Any], out: Results) -> None:
+        for i, env in enumerate(self._envs):
+            observation, reward, terminated, truncated, _ = env.step(actions[i])
+            self.observations.write(observation, out.observation[i])
+            out.reward[i : i + 1] = reward  # A slice takes a number, or an array of one.
+            outcome = (TERMINATED if terminated else 0) | (TRUNCATED if truncated else 0)
+            if outcome:
+                self.observations.write(env.reset()[0], out.first_observation[i])
+                outcome |= RESTARTED
+            out.outcome[i] = outcome
+
+    def close(self) -> None:
+        with ExitStack() as every:
+            for env in self._envs:
+                every.callback(env.close)
+
+
+class VectorCopies:
+    """A vector environment, in any of Gymnasium's three autoreset modes."""
+
+    def __init__(self, env: VectorEnv) -> None:
+        self.count = env.num_envs
+        self.observations = Observations(env.single_observation_space)
+        self.actions = Actions(env.single_action_space)
+        self._env = env
+        self._mode = AutoresetMode(env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
+        self._ended = np.zeros(self.count, dtype=bool)
+        inner = env.unwrapped
+        if self._mode == AutoresetMode.SAME_STEP and isinstance(inner, SyncVectorEnv):
+            # It keeps a reference as final_obs, and then resets the copy that may own that array.
+            inner.envs = [_KeepsLastObservation(member) for member in inner.envs]
+
+    def reset(self, seed: int, out: Floats) -> None:
+        self.observations.write(self._env.reset(seed=seed)[0], out)
+        self._ended[:] = False
+
+    def step(self, actions: NDArray[Any], out: Results) -> None:
+        observation, reward, terminated, truncated, info = self._env.step(actions)
+        self.observations.write(observation, out.observation)
+        out.reward[:] = reward
+        out.outcome[:] = np.where(terminated, TERMINATED, 0) | np.where(truncated, TRUNCATED, 0)
+        ended = out.outcome != 0
+        if self._mode == AutoresetMode.NEXT_STEP:
+            self._report_earlier_restarts(out)
+            self._ended = (out.outcome & (TERMINATED | TRUNCATED)) != 0
+        elif ended.any():
+            if self._mode == AutoresetMode.SAME_STEP:
+                self._restore_last_observations(ended, info, out)
+            else:
+                first, _ = self._env.reset(options={"reset_mask": ended.copy()})
+                self.observations.write(first, out.first_observation)
+            out.outcome[ended] |= RESTARTED
+
+    def _report_earlier_restarts(self, out: Results) -> None:
+        """The copies that ended in the step before have spent this one on restarting."""
+        if self._ended.any():
+            out.first_observation[self._ended] = out.observation[self._ended]
+            out.outcome[self._ended] = RESTARTED
+
+    def _restore_last_observations(
+        self, ended: NDArray[np.bool_], info: dict[str, Any], out: Results
+    ) -> None:
+        """The copies that ended show their next episode, and the info has their last sight."""
+        out.first_observation[ended] = out.observation[ended]
+        for i in np.flatnonzero(ended):
+            self.observations.write(info["final_obs"][i], out.observation[i])
+
+    def close(self) -> None:
+        self._env.close()
+
+
+class _KeepsLastObservation(gymnasium.Wrapper[Any, Any, Any, Any]):
+    def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        if terminated or truncated:
+            observation = copy.deepcopy(observation)
+        return observation, reward, terminated, truncated, info

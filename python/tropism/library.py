@@ -1,0 +1,92 @@
+"""libtropism, and the types of its public headers, as ctypes sees them."""
+
+import ctypes
+import enum
+import os
+from collections.abc import Sequence
+from ctypes import CFUNCTYPE, POINTER, c_char_p, c_float, c_int, c_int32, c_uint64, c_void_p
+from pathlib import Path
+
+PROVIDER_VERSION = 1
+
+# The flags of a step's outcome.
+TERMINATED, TRUNCATED, RESTARTED = 1, 2, 4
+
+
+class Status(enum.IntEnum):
+    OK = 0
+    FAILED = 1
+    BAD_INPUT = 2
+    INTERRUPTED = 3
+
+
+class SpaceKind(enum.IntEnum):
+    CONTINUOUS = 0
+    DISCRETE = 1
+
+
+class BadInputError(ValueError):
+    """A fault that the user can mend, and whose message says how."""
+
+
+class Space(ctypes.Structure):
+    _fields_ = (
+        ("name", c_char_p),
+        ("kind", c_int),
+        ("size", c_int32),
+        ("low", POINTER(c_float)),
+        ("high", POINTER(c_float)),
+    )
+
+
+class EnvResults(ctypes.Structure):
+    _fields_ = (
+        ("observation", c_void_p),
+        ("reward", c_void_p),
+        ("outcome", c_void_p),
+        ("first_observation", c_void_p),
+    )
+
+
+# Arrays arrive as plain addresses, which cost a callback far less than typed pointers do.
+ResetCallback = CFUNCTYPE(c_int, c_void_p, c_uint64, c_void_p)
+StepCallback = CFUNCTYPE(c_int, c_void_p, c_void_p, c_void_p)
+CloseCallback = CFUNCTYPE(None, c_void_p)
+
+
+class VectorEnv(ctypes.Structure):
+    _fields_ = (
+        ("self", c_void_p),
+        ("observation_parts", POINTER(Space)),
+        ("observation_part_count", c_int32),
+        ("action", Space),
+        ("reset", ResetCallback),
+        ("step", StepCallback),
+        ("close", CloseCallback),
+    )
+
+
+OpenCallback = CFUNCTYPE(c_int, c_void_p, c_char_p, POINTER(c_char_p), c_int32, c_void_p)
+
+
+class EnvProvider(ctypes.Structure):
+    _fields_ = (("version", c_int32), ("self", c_void_p), ("open", OpenCallback))
+
+
+_library = ctypes.CDLL(str(Path(__file__).with_name("libtropism.so")))
+_library.trop_last_error.restype = c_char_p
+_library.trop_set_error.restype = None
+
+
+def last_error() -> str:
+    return os.fsdecode(_library.trop_last_error())
+
+
+def set_error(message: str) -> None:
+    _library.trop_set_error(message.encode(errors="backslashreplace"))
+
+
+def run_command(words: Sequence[str], provider: EnvProvider) -> int:
+    """Runs a command line, the program's name first, and returns its exit status."""
+    argv = (c_char_p * (len(words) + 1))(*map(os.fsencode, words))
+    return int(_library.trop_main(len(words), argv, ctypes.byref(provider)))

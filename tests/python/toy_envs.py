@@ -1,0 +1,87 @@
+"""Small environments with known behaviour; the command opens them as toy_envs:ID."""
+
+import ctypes
+import os
+from typing import ClassVar
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import SyncVectorEnv
+
+
+class Counter(gymnasium.Env):
+    """Shows 0, 1, 2, ... and pays 1 a step, until the count reaches `length`."""
+
+    def __init__(self, length=2, ending="terminated", reuse=False):
+        self.observation_space = spaces.Box(0, 1000, (1,))
+        self.action_space = spaces.Box(-1, 1, (1,))
+        self.length, self.ending, self.reuse = length, ending, reuse
+        self.count = np.zeros(1, dtype=np.float32)
+
+    def show(self):
+        return self.count if self.reuse else self.count.copy()
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.count[0] = 0
+        return self.show(), {}
+
+    def step(self, action):
+        self.count[0] += 1
+        ending = self.ending if self.count[0] == self.length else ""
+        return self.show(), 1.0, "terminated" in ending, "truncated" in ending, {}
+
+
+class Faulty(Counter):
+    """Raises the built-in exception named `error`, in the method named `when`."""
+
+    def __init__(self, when="step", error="ZeroDivisionError"):
+        super().__init__()
+        self.when, self.error = when, error
+        self.break_down("open")
+
+    def break_down(self, now):
+        if now == self.when:
+            errors = (ZeroDivisionError, TypeError, KeyboardInterrupt, SystemExit)
+            raise next(kind for kind in errors if kind.__name__ == self.error)("the gears jammed")
+
+    def reset(self, **options):
+        self.break_down("reset")
+        return super().reset(**options)
+
+    def step(self, action):
+        self.break_down("step")
+        return super().step(action)
+
+
+class Chatty(Counter):
+    """Writes to standard output in each way that an environment and its libraries can."""
+
+    def reset(self, **options):
+        print("chatter from Python")
+        os.write(1, b"chatter from a descriptor\n")
+        ctypes.CDLL(None).puts(b"chatter from C")
+        return super().reset(**options)
+
+
+class Recorder(Counter):
+    """Takes any arguments, and keeps them."""
+
+    made: ClassVar = []
+
+    def __init__(self, **arguments):
+        super().__init__()
+        self.arguments = arguments
+        self.made.append(self)
+
+
+def counters(num_envs, mode="NextStep", length=2, **options):
+    """Copy i runs for length + i steps, so that the copies end at different times."""
+    makers = [lambda i=i: Counter(length + i, **options) for i in range(num_envs)]
+    return SyncVectorEnv(makers, copy=False, autoreset_mode=mode)
+
+
+for env_class in (Counter, Faulty, Chatty, Recorder):
+    gymnasium.register(f"{env_class.__name__}-v0", env_class, disable_env_checker=True)
+gymnasium.register("VectorCounter-v0", vector_entry_point=counters)
