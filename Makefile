@@ -1,0 +1,97 @@
+# Every target does its own set-up.
+#   make build       build/tropism
+#   make run         trains SAC on Pendulum-v1
+#   make venv        .venv/bin/tropism, which also opens Gymnasium's environments
+#   make test        lint, test-c, test-sanitized and test-python, which also run alone
+#   make test-full   the same, and the slow tests
+#   make bench       speed beside Stable-Baselines3; ARGS= goes to bench/speed.py
+#   make scores      returns on the built-in tasks; ROW= picks one row
+
+export PYTHON ?= python3
+JOBS := $(shell nproc)
+export CMAKE_BUILD_PARALLEL_LEVEL ?= $(JOBS)
+
+CODE := $(shell find $(wildcard apps bench examples include src tests) \
+	-name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+# Folders count too: they change when a file is removed.
+PACKAGED := CMakeLists.txt $(shell find $(wildcard cmake include presets python src) \
+	-name __pycache__ -prune -o -print)
+
+CONFIGURE := cmake -G Ninja --log-level=WARNING
+CTEST := LOCPATH=$(CURDIR)/build/locales ctest -j $(JOBS) --output-on-failure --no-tests=error
+COMMA_LOCALE := build/locales/de_DE.UTF-8
+PYTEST_MARKS := not slow
+
+.NOTPARALLEL:
+.PHONY: build run venv test test-full test-c test-sanitized test-python lint bench scores clean \
+	test-setup
+
+build:
+	@scripts/install-packages build
+	$(CONFIGURE) -B build
+	cmake --build build
+
+run: build
+	build/tropism train sac Pendulum-v1
+
+venv: .venv/has-tropism
+
+test: test-c test-sanitized test-python lint
+
+test-full: PYTEST_MARKS :=
+test-full: test
+
+test-setup:
+	@scripts/install-packages build python test
+	$(CONFIGURE) -B build -DTROPISM_TESTS=ON
+
+test-c: test-setup build $(COMMA_LOCALE)
+	$(CTEST) --test-dir build
+
+test-sanitized: test-setup $(COMMA_LOCALE)
+	$(CONFIGURE) -B build-sanitized -DTROPISM_TESTS=ON -DTROPISM_SANITIZE=address,undefined
+	cmake --build build-sanitized
+	$(CTEST) --test-dir build-sanitized
+
+test-python: build venv .venv/has-test
+	.venv/bin/pytest -m "$(PYTEST_MARKS)"
+
+lint: test-setup build venv .venv/has-test
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+	@echo clang-format && clang-format --dry-run --Werror $(CODE)
+	@echo clang-tidy && echo $(filter %.c,$(CODE)) | xargs -n 4 -P $(JOBS) \
+		clang-tidy -p build --quiet --extra-arg=-fno-caret-diagnostics
+
+bench: build venv build-peers/has-bench
+	build-peers/bin/python bench/speed.py $(ARGS)
+
+scores: build venv
+	.venv/bin/python bench/scores.py $(ROW)
+
+clean:
+	rm -rf .venv build build-peers build-sanitized build-wheel
+
+$(COMMA_LOCALE):
+	mkdir -p $(@D)
+	localedef -i de_DE -f UTF-8 $@
+
+.venv/has-pip build-peers/has-pip:
+	@scripts/install-packages python
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install -q 'pip>=25.1'
+	@touch $@
+
+# A dependency group of pyproject.toml.
+.venv/has-build .venv/has-test: | .venv/has-pip
+build-peers/has-bench: | build-peers/has-pip
+.venv/has-build .venv/has-test build-peers/has-bench: pyproject.toml
+	$(@D)/bin/pip install -q --group $(@F:has-%=%)
+	@touch $@
+
+# With a lasting build folder and build tools, only the sources that changed are compiled again.
+.venv/has-tropism: .venv/has-build $(PACKAGED)
+	@scripts/install-packages build
+	.venv/bin/pip install -q --no-build-isolation -C build-dir=build-wheel '.[all]'
+	@touch $@
