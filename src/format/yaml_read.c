@@ -188,7 +188,6 @@ static trop_status start_node(reader *r, trop_yaml **out, const char **anchor_na
 
 static trop_status read_node(reader *r, int depth, trop_yaml **out);
 
-/* NOLINTBEGIN(misc-no-recursion): count_nodes bounds the depth. */
 static trop_status read_member(reader *r, int depth, trop_yaml *mapping, const trop_yaml **merged)
 {
     trop_yaml *key, *value;
@@ -244,7 +243,6 @@ static trop_status read_node(reader *r, int depth, trop_yaml **out)
     r->deepest = TROP_MAX(r->deepest, deepest_before);
     return anchor_name ? keep_anchor(r, &made) : TROP_OK;
 }
-/* NOLINTEND(misc-no-recursion) */
 
 static trop_status read_document(reader *r, const trop_yaml **root)
 {

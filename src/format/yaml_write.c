@@ -35,7 +35,6 @@ static bool holds_only_scalars(const trop_yaml *node)
     return !item;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): the depth is bounded. */
 static trop_status emit_node(yaml_emitter_t *emitter, const trop_yaml *node, int depth)
 {
     if (depth > TROP_YAML_MOST_DEPTH)
