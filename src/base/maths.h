@@ -83,7 +83,9 @@ TROP_INLINE float trop_sigmoidf(float x)
 /* log(1 + e^x), without overflow. */
 TROP_INLINE float trop_softplusf(float x)
 {
-    return (x < 0 ? 0 : x) + trop_logf(1 + trop_expf(-fabsf(x)));
+    float small = trop_expf(-fabsf(x)), sum = 1 + small;
+    float rounded_away = small - (sum - 1); /* All of the result, far to the left. */
+    return (x < 0 ? 0 : x) + (trop_logf(sum) + rounded_away);
 }
 
 /* sin(pi x) for x in [-1/2, 1/2], by its Taylor series. */
