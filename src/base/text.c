@@ -51,13 +51,15 @@ bool trop_parse_number(const char *text, double *out)
 
 static trop_numeral shortest_text(double value, bool is_float)
 {
-    trop_numeral numeral;
+    trop_numeral numeral = {"nan"}; /* printf would show its sign, which means nothing. */
+    if (isnan(value))
+        return numeral;
     locale_t previous = enter_c_locale();
     /* Fewer digits than these always survive the trip, and %g drops the trailing zeros. */
     for (int digits = is_float ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
         snprintf(numeral.text, sizeof numeral.text, "%.*g", digits, value);
         double read = is_float ? strtof(numeral.text, NULL) : strtod(numeral.text, NULL);
-        if (read == value || isnan(value))
+        if (read == value)
             break;
     }
     leave_c_locale(previous);
