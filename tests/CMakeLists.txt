@@ -15,3 +15,5 @@ foreach(source ${PROGRAMS})
   target_link_libraries(${program} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${program})
 endforeach()
+
+add_subdirectory(env)

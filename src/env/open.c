@@ -15,6 +15,13 @@ static const struct {
     const char *summary;
 } builtins[] = {
     {"Pendulum-v1", &trop_pendulum, "Swing a pendulum up and hold it there (continuous)"},
+    {"CartPole-v1", &trop_cart_pole_v1, "Balance a pole on a cart for 500 steps (discrete)"},
+    {"CartPole-v0", &trop_cart_pole_v0, "Balance a pole on a cart for 200 steps (discrete)"},
+    {"Acrobot-v1", &trop_acrobot, "Swing two links up with a motor at the elbow (discrete)"},
+    {"MountainCar-v0", &trop_mountain_car, "Rock a weak car out of a valley (discrete)"},
+    {"MountainCarContinuous-v0", &trop_mountain_car_continuous,
+     "Rock a weak car out of a valley on little fuel (continuous)"},
+    {"Quadrotor-v0", &trop_quadrotor, "Fly four lagging motors to a target and hover (continuous)"},
 };
 
 const char *trop_builtin_id(size_t i)

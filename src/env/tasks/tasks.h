@@ -13,6 +13,12 @@ extern const trop_task trop_acrobot;
 extern const trop_task trop_mountain_car, trop_mountain_car_continuous;
 extern const trop_task trop_quadrotor;
 
+/* The space of one choice among this many, numbered from 0. */
+#define TROP_CHOICES(count) \
+    { \
+        1, (const float[]){0}, (const float[]){(count)-1}, true \
+    }
+
 static inline double trop_clamp(double x, double low, double high)
 {
     x = x < low ? low : x;
