@@ -17,3 +17,5 @@ foreach(source ${PROGRAMS})
 endforeach()
 
 add_subdirectory(env)
+
+include(backend/backend.cmake)

@@ -1,0 +1,209 @@
+#include "backend/call.h"
+
+#if __has_builtin(__builtin_clear_padding)
+#define CLEAR_PADDING(pointer) __builtin_clear_padding(pointer)
+#else
+#define CLEAR_PADDING(pointer) /* Equal calls may then look different, which only costs time. */
+#endif
+
+#define EVERY_OP(X) TROP_ELEMENT_OPS(X) X(matmul, ) X(sum, )
+
+void trop_call_set(trop_call *call, int op, const void *args, int rows, int cols)
+{
+    memset(call, 0, sizeof *call);
+    call->op = op;
+    call->rows = rows;
+    call->cols = cols;
+#define COPY(name, ...) \
+    case TROP_OP_##name: \
+        memcpy(&call->args.name, args, sizeof call->args.name); \
+        CLEAR_PADDING(&call->args.name); \
+        break;
+    switch (op) {
+        EVERY_OP(COPY)
+    }
+}
+
+void trop_call_run(const trop_call *call, trop_device *device)
+{
+    if (call->op == TROP_OP_matmul)
+        device->matmul(device, &call->args.matmul);
+    else if (call->op == TROP_OP_sum)
+        device->sum(device, &call->args.sum);
+    else
+        device->map(device, call->op, &call->args, call->rows, call->cols);
+}
+
+const char *trop_op_name(int op)
+{
+#define NAME(name, ...) #name,
+    static const char *const names[] = {EVERY_OP(NAME)};
+    return names[op];
+}
+
+void trop_call_point(trop_call *call, const trop_operand *operand, const void *memory)
+{
+    memcpy((char *)call + operand->offset, &memory, sizeof memory);
+}
+
+/* Each op says how many elements lie behind each of its pointers; those to const are only read.
+ * The check of a device proves these extents against the reference kernels. */
+#define OPERANDS(name) \
+    static inline void name##_operands(const trop_call *call, \
+                                       const __typeof__(call->args.name) *a, trop_operands *list)
+#define USES(field, elements) \
+    (list->at[list->count++] = (trop_operand){ \
+         #field, (const char *)&a->field - (const char *)call, (const char *)a->field, \
+         (size_t)(elements) * sizeof *a->field, \
+         !__builtin_types_compatible_p(__typeof__(a->field), const __typeof__(*a->field) *)})
+#define PLACES ((size_t)call->rows * call->cols)
+#define BLOCK(step, cols) (call->rows ? (size_t)(call->rows - 1) * (step) + (cols) : 0)
+
+OPERANDS(matmul)
+{
+    size_t members = a->members, outputs = (a->sum_members ? 1 : members) * a->rows * a->cols;
+    USES(c, outputs);
+    USES(a.data, (a->a.shared ? 1 : members) * a->rows * a->depth);
+    USES(b.data, (a->b.shared ? 1 : members) * a->depth * a->cols);
+    if (a->bias)
+        USES(bias, members * a->cols);
+    if (a->slope_at)
+        USES(slope_at, outputs);
+}
+
+OPERANDS(sum)
+{
+    size_t outputs = (size_t)a->outer * a->inner;
+    USES(out, outputs);
+    USES(x, outputs * a->length);
+    if (a->times)
+        USES(times, outputs * a->length);
+}
+
+static void formula_operands(const trop_call *call, const trop_formula_args *a, trop_operands *list,
+                             int inputs, int derivatives)
+{
+    USES(value, PLACES), USES(x, PLACES), USES(s, 1);
+    if (inputs > 1)
+        USES(y, PLACES);
+    if (inputs > 2)
+        USES(z, PLACES);
+    if (derivatives > 0)
+        USES(dx, PLACES);
+    if (derivatives > 1)
+        USES(dy, PLACES);
+    if (derivatives > 2)
+        USES(dz, PLACES);
+}
+
+#define FORMULA_OPERANDS(name, inputs, derivatives) \
+    OPERANDS(name) \
+    { \
+        formula_operands(call, a, list, inputs, derivatives); \
+    }
+TROP_FORMULAS(FORMULA_OPERANDS)
+
+OPERANDS(chain)
+{
+    USES(to, PLACES), USES(gradient, PLACES), USES(derivative, PLACES);
+}
+
+OPERANDS(slope)
+{
+    USES(gradient, PLACES), USES(y, PLACES);
+}
+
+OPERANDS(fill)
+{
+    USES(to, PLACES);
+}
+
+OPERANDS(copy)
+{
+    USES(to, BLOCK(a->to_step, call->cols)), USES(from, BLOCK(a->from_step, call->cols));
+}
+
+OPERANDS(spread)
+{
+    USES(to, PLACES), USES(from, call->rows);
+}
+
+OPERANDS(one_hot)
+{
+    USES(to, BLOCK(a->to_step, call->cols)), USES(from, BLOCK(a->from_step, 1));
+}
+
+OPERANDS(argmax)
+{
+    USES(index, PLACES), USES(from, PLACES * a->choices);
+}
+
+OPERANDS(pick)
+{
+    USES(to, PLACES), USES(from, PLACES * a->choices), USES(index, PLACES);
+}
+
+OPERANDS(unpick)
+{
+    USES(to, PLACES), USES(from, call->rows), USES(index, call->rows);
+}
+
+OPERANDS(standardise)
+{
+    USES(to, PLACES), USES(from, PLACES), USES(mean, call->cols), USES(scale, call->cols);
+}
+
+OPERANDS(normal)
+{
+    USES(to, PLACES), USES(stream, 1);
+}
+
+OPERANDS(gumbel)
+{
+    normal_operands(call, a, list);
+}
+
+OPERANDS(advance)
+{
+    USES(stream, PLACES);
+}
+
+OPERANDS(below_max)
+{
+    USES(to, PLACES * a->choices), USES(from, PLACES * a->choices);
+}
+
+OPERANDS(adam_prepare)
+{
+    USES(plan, PLACES), USES(loss, 1), USES(fault, 1);
+}
+
+OPERANDS(adam)
+{
+    USES(weight, PLACES), USES(mean, PLACES), USES(square, PLACES), USES(gradient, PLACES);
+    USES(plan, 1), USES(fault, 1);
+}
+
+OPERANDS(adam_track)
+{
+    adam_operands(call, a, list);
+    USES(target, PLACES);
+}
+
+OPERANDS(polyak)
+{
+    USES(target, PLACES), USES(weight, PLACES);
+}
+
+trop_operands trop_call_operands(const trop_call *call)
+{
+    trop_operands list = {.count = 0};
+#define LIST(name, ...) \
+    case TROP_OP_##name: \
+        (name##_operands)(call, &call->args.name, &list); \
+        break;
+    switch (call->op) {
+        EVERY_OP(LIST)
+    }
+    return list;
+}
