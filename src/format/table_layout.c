@@ -16,7 +16,7 @@ typedef struct {
     int numbers, fractions, words;
     size_t number_bytes;
     bool hides_separator; /* A cell that is not a number has a comma or the like in it. */
-    bool has_blank_corner, counts_from_zero;
+    bool starts_with_number, has_blank_corner, counts_from_zero;
 } row_shape;
 
 typedef struct {
@@ -50,6 +50,7 @@ static row_shape shape_of(const trop_rows *rows)
             shape.hides_separator |= strpbrk(cell, ",;|\t") != NULL;
         } else {
             shape.numbers++;
+            shape.starts_with_number |= i == 0;
             shape.fractions += spelling != TROP_ANY_MARK;
             shape.number_bytes += strlen(cell);
         }
@@ -154,10 +155,13 @@ static const row_shape *find_header(const sample *s, const row_shape *data)
     /* With one column, or spaces between columns, any title has the shape of a header. */
     bool is_distinct = s->separator != ' ' && s->typical.width > 1;
     const row_shape *header = NULL;
+    bool is_under_header = false;
     for (const row_shape *row = s->rows; row < data; row++) {
-        bool follows_header = header && header == row - 1 && header->next.line == row->start.line;
-        if (is_names(row) && fits(s, row) && !(is_distinct && follows_header))
+        is_under_header = is_under_header && row[-1].next.line == row->start.line;
+        if (is_names(row) && fits(s, row) && !is_under_header && !(header && row->numbers > 0)) {
             header = row;
+            is_under_header = is_distinct;
+        }
     }
     if (header || data == s->rows || s->separator == ' ')
         return header;
@@ -169,7 +173,8 @@ static const row_shape *find_header(const sample *s, const row_shape *data)
 
 static bool is_title(const sample *s, const row_shape *row)
 {
-    return row->words > 0 && (row->width < s->typical.width || row->words > row->numbers);
+    return row->words > 0 && !row->starts_with_number &&
+           (row->width < s->typical.width || row->words > row->numbers);
 }
 
 /* numpy.savetxt writes its header as a comment. */

@@ -9,7 +9,7 @@
 enum {
     TROP_YAML_MOST_BYTES = 4 << 20,
     TROP_YAML_MOST_DEPTH = 32,
-    TROP_YAML_MOST_NAMES = 4096,  /* Keys in one mapping, and anchors. */
+    TROP_YAML_MOST_NAMES = 1024,  /* Keys in one mapping, and anchors. */
     TROP_YAML_MOST_NODES = 200000 /* With every alias expanded. */
 };
 
