@@ -1,6 +1,7 @@
 """The built-in tasks against Gymnasium's own, from the same states."""
 
 import itertools
+import math
 
 import gymnasium as gym
 import numpy as np
@@ -30,8 +31,9 @@ VARIANTS = [
 
 def put_in_state(ours, theirs, state):
     theirs.unwrapped.state = np.array(state, np.float64)
-    is_pendulum = theirs.spec.id == "Pendulum-v1"  # Ours also keeps the angle's sine.
-    ours.set_state([*state, np.sin(state[0])] if is_pendulum else state)
+    if theirs.spec.id == "Pendulum-v1":  # Ours keeps the angle within one turn, and its sine.
+        state = [math.remainder(state[0], math.tau), state[1], math.sin(state[0])]
+    ours.set_state(state)
 
 
 def random_action(space, random):
