@@ -240,6 +240,12 @@ void *trop_vectoriser_bytes(const trop_vector_env *vector, size_t *count)
     return is_plain ? v->memory : NULL;
 }
 
+bool trop_vectoriser_lacks_limit(const trop_vector_env *vector)
+{
+    const vectoriser *v = vector->self;
+    return vector->step == step_copies && v->step_limit == INT64_MAX;
+}
+
 void *trop_vectoriser_state(const trop_vector_env *vector, int copy)
 {
     return copy_at(vector->self, copy)->state;

@@ -11,6 +11,9 @@ enum { TROP_MOST_TASK_ARGS = 256, TROP_MOST_STATE_BYTES = 1 << 30 };
  * trop_task_provider, and its task's state is plain. */
 void *trop_vectoriser_bytes(const trop_vector_env *vector, size_t *count);
 
+/* Whether `vector` came from trop_task_provider, and has no time limit. */
+bool trop_vectoriser_lacks_limit(const trop_vector_env *vector);
+
 /* The task's own state in one copy. `vector` must have come from trop_task_provider. */
 void *trop_vectoriser_state(const trop_vector_env *vector, int copy);
 

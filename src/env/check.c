@@ -1,0 +1,319 @@
+#include "env/check.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/random.h"
+#include "base/text.h"
+#include "env/env.h"
+#include "env/vectoriser.h"
+
+enum {
+    COPIES = 2,
+    SURVEY_STEPS = 1000,
+    LONGEST_EPISODE = 30000, /* Atari's limit is 27,000. */
+    TRIAL_STEPS = 200,
+    OTHER_SEEDS = 16,
+    MOST_ENTRIES_TRIED = 32,
+    WILD_SIZE = 1000
+};
+
+#define HUGE_BOUND 1e30F
+
+typedef struct {
+    trop_env *env;
+    trop_finding_sink sink;
+    trop_check_summary *summary;
+    float *actions;
+} checker;
+
+typedef enum { WARNING, ERROR } severity;
+
+TROP_PRINTF(4, 5)
+static void report(const checker *c, severity level, const char *cure, const char *format, ...)
+{
+    char problem[2048];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(problem, sizeof problem, format, args);
+    va_end(args);
+    c->summary->errors += level == ERROR;
+    c->summary->warnings += level == WARNING;
+    c->sink.report(c->sink.user, &(trop_finding){level == ERROR, problem, cure});
+}
+
+static bool is_unbounded(const trop_space *space, int i)
+{
+    return space->low[i] <= -HUGE_BOUND || space->high[i] >= HUGE_BOUND;
+}
+
+static void check_action_bounds(const checker *c)
+{
+    const trop_space *action = &c->env->spaces.action;
+    for (int i = 0; i < action->size; i++) {
+        if (is_unbounded(action, i)) {
+            report(c, ERROR, "Give every action the bounds that it really has; -1 to 1 is usual.",
+                   "entry %d of the action is from %s to %s, which is no usable range", i,
+                   trop_float_text(action->low[i]).text, trop_float_text(action->high[i]).text);
+            return;
+        }
+    }
+}
+
+static float random_entry(const trop_space *space, int i, trop_random *random)
+{
+    if (space->kind == TROP_DISCRETE)
+        return space->low[i] + (float)trop_random_below(random, trop_space_choices(space, i));
+    if (is_unbounded(space, i))
+        return trop_clampf(trop_random_normal(random), space->low[i], space->high[i]);
+    return (float)trop_random_uniform(random, space->low[i], space->high[i]);
+}
+
+/* An entry that the environment forgets to write then fails as a NaN. */
+static void poison(const trop_env *env, float *observations)
+{
+    for (int i = 0; i < COPIES * env->spaces.observation_size; i++)
+        observations[i] = NAN;
+}
+
+static trop_status reset(const checker *c, uint64_t seed)
+{
+    poison(c->env, c->env->observation);
+    return trop_env_reset(c->env, seed);
+}
+
+/* Entries of the copies' actions, numbered through all copies. */
+typedef struct {
+    int first, count;
+} entry_range;
+
+/* Steps with the actions that belong to this step number, but for other ones in `changed`. */
+static trop_status step(const checker *c, int number, entry_range changed)
+{
+    const trop_space *action = &c->env->spaces.action;
+    trop_random usual = trop_random_stream(number, "check");
+    trop_random other = trop_random_stream(number, "check, changed");
+    for (int i = 0; i < COPIES * action->size; i++) {
+        c->actions[i] = random_entry(action, i % action->size, &usual);
+        if (i >= changed.first && i < changed.first + changed.count)
+            c->actions[i] = random_entry(action, i % action->size, &other);
+    }
+    poison(c->env, c->env->results.observation);
+    poison(c->env, c->env->results.first_observation);
+    TROP_TRY(trop_env_step(c->env, c->actions));
+    for (int copy = 0; copy < COPIES; copy++) {
+        c->summary->steps += !trop_is_restart_only(c->env->results.outcome[copy]);
+        c->summary->episodes += trop_ends_episode(c->env->results.outcome[copy]);
+    }
+    return TROP_OK;
+}
+
+typedef struct {
+    const trop_space *part; /* NULL until there is a sighting. */
+    int entry;
+    float value;
+} sighting;
+
+typedef struct {
+    sighting outside, wildest;
+    float largest_reward;
+    bool has_truncated;
+} survey;
+
+static void survey_observation(survey *s, const trop_spaces *spaces, const float *values)
+{
+    for (const trop_space *part = spaces->parts; part < spaces->parts + spaces->part_count;
+         part++) {
+        for (int i = 0; i < part->size; i++) {
+            float value = *values++;
+            if (!s->outside.part && (value < part->low[i] || value > part->high[i]))
+                s->outside = (sighting){part, i, value};
+            if (part->kind == TROP_CONTINUOUS && fabsf(value) > fabsf(s->wildest.value))
+                s->wildest = (sighting){part, i, value};
+        }
+    }
+}
+
+static void survey_step(survey *s, const trop_env *env)
+{
+    for (int copy = 0; copy < COPIES; copy++) {
+        int row = copy * env->spaces.observation_size;
+        survey_observation(s, &env->spaces, env->observation + row);
+        if (env->steps == 0 || trop_is_restart_only(env->results.outcome[copy]))
+            continue;
+        survey_observation(s, &env->spaces, env->results.observation + row);
+        if (fabsf(env->results.reward[copy]) > fabsf(s->largest_reward))
+            s->largest_reward = env->results.reward[copy];
+        s->has_truncated |= (env->results.outcome[copy] & TROP_TRUNCATED) != 0;
+    }
+}
+
+static void report_values(const checker *c, const survey *s)
+{
+    const trop_spaces *spaces = &c->env->spaces;
+    const sighting *outside = &s->outside, *wildest = &s->wildest;
+    if (outside->part)
+        report(c, ERROR, "Widen the bounds, or clip the value. An episode's last step counts too.",
+               "%s was %s, outside its space of %s to %s",
+               trop_spaces_name_entry(spaces, outside->part, outside->entry).text,
+               trop_float_text(outside->value).text,
+               trop_float_text(outside->part->low[outside->entry]).text,
+               trop_float_text(outside->part->high[outside->entry]).text);
+    if (fabsf(wildest->value) > WILD_SIZE)
+        report(c, WARNING, "Scale it to about 1, or train with --normalize true.",
+               "%s reached %s, which is large for a network's input",
+               trop_spaces_name_entry(spaces, wildest->part, wildest->entry).text,
+               trop_float_text(wildest->value).text);
+    if (fabsf(s->largest_reward) > WILD_SIZE)
+        report(c, WARNING, "Scale rewards to about 1.",
+               "a reward reached %s, which is large for a value network to fit",
+               trop_float_text(s->largest_reward).text);
+    if (s->largest_reward == 0)
+        report(c, WARNING, "Set the reward. If it is only rare, reward progress towards it too.",
+               "every reward was 0 under random actions");
+}
+
+static void report_episodes(const checker *c, const survey *s)
+{
+    static const char set_limit[] = "Set max_episode_steps, in the environment or with --env-arg.";
+    if (c->summary->episodes == 0)
+        report(c, ERROR, set_limit, "no episode ended in %d steps", LONGEST_EPISODE);
+    else if (c->summary->episodes == c->summary->steps)
+        report(c, WARNING, "Unless this is a bandit, check the condition that ends an episode.",
+               "every episode ended at its first step");
+    else if (!s->has_truncated && trop_vectoriser_lacks_limit(&c->env->vector))
+        report(c, WARNING, set_limit,
+               "there is no time limit, so a good policy's episodes may never end");
+}
+
+static trop_status check_values_and_episodes(const checker *c)
+{
+    survey s = {0};
+    TROP_TRY(reset(c, 0));
+    survey_step(&s, c->env);
+    for (int n = 0; n < (c->summary->episodes ? SURVEY_STEPS : LONGEST_EPISODE); n++) {
+        TROP_TRY(step(c, n, (entry_range){0}));
+        survey_step(&s, c->env);
+    }
+    report_values(c, &s);
+    report_episodes(c, &s);
+    return TROP_OK;
+}
+
+static uint64_t hash_floats(uint64_t hash, const float *values, int count)
+{
+    for (int i = 0; i < count; i++)
+        hash = trop_random_bits_at(hash, trop_bits_of_float(values[i]));
+    return hash;
+}
+
+/* A short run, and a hash of all that copy 0 showed in it. */
+static trop_status trial(const checker *c, uint64_t seed, entry_range changed, uint64_t *out)
+{
+    const trop_env *env = c->env;
+    TROP_TRY(reset(c, seed));
+    uint64_t hash = hash_floats(0, env->observation, env->spaces.observation_size);
+    for (int n = 0; n < TRIAL_STEPS; n++) {
+        TROP_TRY(step(c, n, changed));
+        hash = trop_random_bits_at(hash, env->results.outcome[0]);
+        hash = hash_floats(hash, env->observation, env->spaces.observation_size);
+        if (!trop_is_restart_only(env->results.outcome[0])) {
+            hash = hash_floats(hash, env->results.observation, env->spaces.observation_size);
+            hash = hash_floats(hash, env->results.reward, 1);
+        }
+    }
+    *out = hash;
+    return TROP_OK;
+}
+
+static trop_status check_seed_matters(const checker *c, uint64_t usual)
+{
+    uint64_t hash = usual;
+    for (uint64_t seed = 1; seed <= OTHER_SEEDS && hash == usual; seed++)
+        TROP_TRY(trial(c, seed, (entry_range){0}, &hash));
+    if (hash == usual)
+        report(c, WARNING,
+               "Unless it has no randomness, draw from the generator that the seed sets: the "
+               "context in C, self.np_random in Python.",
+               "the seed is ignored: %d seeds gave the same run", OTHER_SEEDS + 1);
+    return TROP_OK;
+}
+
+static trop_status check_actions_matter(const checker *c, uint64_t usual)
+{
+    static const char cure[] = "Check that step uses it, and reads it in the units of its space.";
+    int size = c->env->spaces.action.size;
+    uint64_t hash;
+    TROP_TRY(trial(c, 0, (entry_range){0, size}, &hash));
+    if (hash == usual) {
+        report(c, ERROR, cure, "the action had no effect on observations or rewards in %d steps",
+               TRIAL_STEPS);
+        return TROP_OK;
+    }
+    for (int i = 0; size > 1 && i < TROP_MIN(size, MOST_ENTRIES_TRIED); i++) {
+        TROP_TRY(trial(c, 0, (entry_range){i, 1}, &hash));
+        if (hash == usual)
+            report(c, WARNING, cure, "entry %d of the action had no effect in %d steps", i,
+                   TRIAL_STEPS);
+    }
+    return TROP_OK;
+}
+
+static trop_status check_copies_are_apart(const checker *c, uint64_t usual)
+{
+    int size = c->env->spaces.action.size;
+    uint64_t hash;
+    TROP_TRY(trial(c, 0, (entry_range){size, size}, &hash));
+    if (hash != usual)
+        report(c, ERROR, "Keep all that a copy knows in its own state, not in globals or a class.",
+               "the copies share state: one's actions changed what another showed");
+    return TROP_OK;
+}
+
+/* Each check changes one cause and looks for an effect, so all need runs that repeat. */
+static trop_status check_causes(const checker *c)
+{
+    uint64_t usual, again;
+    TROP_TRY(trial(c, 0, (entry_range){0}, &usual));
+    TROP_TRY(trial(c, 0, (entry_range){0}, &again));
+    if (again != usual) {
+        report(c, ERROR,
+               "Set all state in reset, and draw random numbers only from the context in C, or "
+               "from self.np_random after super().reset(seed=seed) in Python.",
+               "the same seed and actions gave two different runs");
+        return TROP_OK;
+    }
+    TROP_TRY(check_seed_matters(c, usual));
+    TROP_TRY(check_actions_matter(c, usual));
+    return check_copies_are_apart(c, usual);
+}
+
+static trop_status check_all(checker *c)
+{
+    c->actions = TROP_NEW(&c->env->arena, float, COPIES * c->env->spaces.action.size);
+    if (!c->actions)
+        return TROP_FAILED;
+    check_action_bounds(c);
+    trop_status status = check_values_and_episodes(c);
+    if (status == TROP_OK)
+        status = check_causes(c);
+    if (status == TROP_OK || status == TROP_INTERRUPTED)
+        return status;
+    report(c, ERROR,
+           "Mend this, and check again. A NaN comes from a division by zero, a root or logarithm "
+           "of a negative number, dynamics that blow up, or an entry that is never written.",
+           "%s", trop_last_error());
+    return TROP_OK;
+}
+
+trop_status trop_env_check(const trop_env_source *source, trop_finding_sink sink,
+                           trop_check_summary *out)
+{
+    *out = (trop_check_summary){0};
+    checker c = {.sink = sink, .summary = out};
+    TROP_TRY(trop_env_open(source, COPIES, &c.env));
+    trop_status status = check_all(&c);
+    trop_env_close(c.env);
+    return status;
+}
