@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from tropism.gym.bridge import Bridge
     from tropism.gym.copies import Copies
 
+OK = int(Status.OK)  # Looking up a member of an enum is slow enough to show in a step.
+
 
 def open_registered(env_id: str, args: Sequence[str], count: int) -> Copies:
     # Gymnasium takes longer to import than a built-in task takes to start.
@@ -80,7 +82,7 @@ class Provider:
             bridge.step(actions, results)
         except BaseException as error:
             return self._fail(env_id, "stepping", error)
-        return Status.OK
+        return OK
 
     def _close(self, handle: int) -> None:
         env_id, bridge = self._lent.pop(handle)

@@ -39,15 +39,17 @@ class LentEnv:
         self.action = describe(self.c.action)
         self.actions = np.zeros((copies, self.c.action.size), dtype=np.float32)
         self.rows = (copies, sum(len(low) for _, _, low, _ in self.parts))
+        self.results = library.EnvResults()
         self.move_results()
 
     def move_results(self):
+        """Gives the same struct new arrays."""
         self.observation = np.full(self.rows, np.nan, dtype=np.float32)
         self.first_observation = self.observation.copy()
         self.reward = self.observation[:, 0].copy()
         self.outcome = np.full(self.rows[0], 255, dtype=np.uint8)
         arrays = (self.observation, self.reward, self.outcome, self.first_observation)
-        self.results = library.EnvResults(*(array.ctypes.data for array in arrays))
+        self.results.__init__(*(array.ctypes.data for array in arrays))
 
     def check(self, status):
         if status != library.Status.OK:

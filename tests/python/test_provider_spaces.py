@@ -107,7 +107,7 @@ def test_bounds_of_doubles_round_into_the_space():
         (Still(Discrete(2**25)), "choices from 0 to 33554431"),
         (Still(action_space=Dict(push=UNIT)), "the action is a Dict space"),
         (Still(action_space=Tuple([UNIT])), "the action is a Tuple space"),
-        (Still(Box(0, 1, (3,)), [0.5]), r"has shape \(1,\), but its space has 3 entries"),
+        (Still(Box(0, 1, (3,)), [0.5]), r"has shape \(1,\), but its space needs \(3,\)"),
     ],
 )
 def test_what_cannot_be_flattened_is_refused_by_name(inner, words):

@@ -82,7 +82,9 @@ def test_the_environment_may_keep_its_actions():
     env.reset()
     for action in (0.25, 0.5, 0.75):
         env.step(action)
-    assert [action.tolist() for action in kept] == [[0.25], [0.5], [0.75]]
+    env.actions, _still_allocated = env.actions.copy(), env.actions
+    env.step(1)
+    assert [action.tolist() for action in kept] == [[0.25], [0.5], [0.75], [1]]
 
 
 def test_a_reward_may_be_an_array_of_one():

@@ -1,6 +1,8 @@
 """Where the library's memory meets numpy. No environment ever sees a view of that memory."""
 
 import ctypes
+import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,7 +15,6 @@ from tropism.library import BadInputError
 
 # Many environments seed a generator that takes 32 bits; this leaves room to add a copy's index.
 SEED_LIMIT = 2**31
-RESULTS_BYTES = ctypes.sizeof(library.EnvResults)
 
 
 class Bridge:
@@ -27,22 +28,28 @@ class Bridge:
         self.parts = (library.Space * len(parts))(*parts)
         self.action = _describe(copies.actions.part)
         self._rows = (count, copies.observations.size)
-        self._actions = np.empty((count, self.action.size), dtype=np.float32)
-        self._actions_address = self._actions.ctypes.data
-        self._addresses = b""
-        self._results: Results
+        self._actions = np.empty((count, *copies.actions.part.shape), dtype=np.float32)
+        self._action_bytes = self._actions.data.cast("B")
+        self._addresses = (0, 0)
+        self._their_actions = self._their_results = memoryview(b"")
+        self._stepper_results = b""
+        self._step: Callable[[], None]
 
     def reset(self, seed: int, observations: int) -> None:
-        self._copies.reset(seed % SEED_LIMIT, _view(observations, ctypes.c_float, self._rows))
+        self._copies.reset(seed % SEED_LIMIT, _view(observations, np.float32, self._rows))
 
     def step(self, actions: int, results: int) -> None:
-        # Making views takes longer than many a step does, and the arrays seldom move.
-        addresses = ctypes.string_at(results, RESULTS_BYTES)
-        if addresses != self._addresses:
-            self._results = self._view_results(library.EnvResults.from_address(results))
-            self._addresses = addresses
-        ctypes.memmove(self._actions_address, actions, self._actions.nbytes)
-        self._copies.step(self._copies.actions.read(self._actions), self._results)
+        # Views take longer to make than a step does, and the library's arrays seldom move.
+        if (actions, results) != self._addresses:
+            self._addresses = actions, results
+            self._their_actions = _memory(actions, self._actions.nbytes)
+            self._their_results = _memory(results, ctypes.sizeof(library.EnvResults))
+        if self._their_results.tobytes() != self._stepper_results:
+            self._stepper_results = self._their_results.tobytes()
+            out = self._view_results(library.EnvResults.from_address(results))
+            self._step = self._copies.stepper(self._actions, out)
+        self._action_bytes[:] = self._their_actions
+        self._step()
 
     def close(self) -> None:
         self._copies.close()
@@ -50,15 +57,20 @@ class Bridge:
     def _view_results(self, results: library.EnvResults) -> Results:
         column = (self._copies.count,)
         return Results(
-            _view(results.observation, ctypes.c_float, self._rows),
-            _view(results.reward, ctypes.c_float, column),
-            _view(results.outcome, ctypes.c_uint8, column),
-            _view(results.first_observation, ctypes.c_float, self._rows),
+            _view(results.observation, np.float32, self._rows),
+            _view(results.reward, np.float32, column),
+            _view(results.outcome, np.uint8, column),
+            _view(results.first_observation, np.float32, self._rows),
         )
 
 
-def _view(address: int, element: Any, shape: tuple[int, ...]) -> NDArray[Any]:
-    return np.ctypeslib.as_array(ctypes.cast(address, ctypes.POINTER(element)), shape)
+def _memory(address: int, size: int) -> memoryview:
+    return memoryview((ctypes.c_char * size).from_address(address)).cast("B")
+
+
+def _view(address: int, dtype: type[np.generic], shape: tuple[int, ...]) -> NDArray[Any]:
+    memory = _memory(address, math.prod(shape) * np.dtype(dtype).itemsize)
+    return np.frombuffer(memory, dtype).reshape(shape)
 
 
 def _describe(part: Part) -> library.Space:

@@ -1,11 +1,12 @@
 """Copies of a Gymnasium environment that step together, by the rules of trop_vector_env.
 
 An environment may reuse the array that it returns, so each observation is written out before the
-environment is called again.
+environment is called again. After a physics step the processor's caches are cold, and each call
+into numpy costs microseconds; so a stepper makes its views once.
 """
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import Any, NamedTuple, Protocol
 
@@ -35,7 +36,10 @@ class Copies(Protocol):
     actions: Actions
 
     def reset(self, seed: int, out: Floats) -> None: ...
-    def step(self, actions: NDArray[Any], out: Results) -> None: ...
+
+    def stepper(self, actions: Floats, out: Results) -> Callable[[], None]:
+        """A function that takes one step: it reads actions[i] for copy i, and fills `out`."""
+
     def close(self) -> None: ...
 
 
@@ -55,18 +59,29 @@ class PlainCopies:
 
     def reset(self, seed: int, out: Floats) -> None:
         for i, env in enumerate(self._envs):
-            self.observations.write(env.reset(seed=seed + i)[0], out[i])
+            self.observations.writer(out[i])(env.reset(seed=seed + i)[0])
 
-    def step(self, actions: NDArray[Any], out: Results) -> None:
-        for i, env in enumerate(self._envs):
-            observation, reward, terminated, truncated, _ = env.step(actions[i])
-            self.observations.write(observation, out.observation[i])
-            out.reward[i : i + 1] = reward  # A slice takes a number, or an array of one.
-            outcome = (TERMINATED if terminated else 0) | (TRUNCATED if truncated else 0)
-            if outcome:
-                self.observations.write(env.reset()[0], out.first_observation[i])
-                outcome |= RESTARTED
-            out.outcome[i] = outcome
+    def stepper(self, actions: Floats, out: Results) -> Callable[[], None]:
+        reader, writer = self.actions.reader, self.observations.writer
+        rewards: Any = out.reward.data  # A memoryview stores one number faster than numpy does.
+        outcomes = out.outcome.data
+        members = [
+            (i, env, reader(actions[i, ...]), writer(out.observation[i]))
+            for i, env in enumerate(self._envs)
+        ]
+
+        def step() -> None:
+            for i, env, read, write in members:
+                observation, reward, terminated, truncated, _ = env.step(read())
+                write(observation)
+                rewards[i] = reward.item() if type(reward) is np.ndarray else reward
+                outcome = (TERMINATED if terminated else 0) | (TRUNCATED if truncated else 0)
+                if outcome:
+                    writer(out.first_observation[i])(env.reset()[0])
+                    outcome |= RESTARTED
+                outcomes[i] = outcome
+
+        return step
 
     def close(self) -> None:
         with ExitStack() as every:
@@ -90,12 +105,16 @@ class VectorCopies:
             inner.envs = [_KeepsLastObservation(member) for member in inner.envs]
 
     def reset(self, seed: int, out: Floats) -> None:
-        self.observations.write(self._env.reset(seed=seed)[0], out)
+        self.observations.writer(out)(self._env.reset(seed=seed)[0])
         self._ended[:] = False
 
-    def step(self, actions: NDArray[Any], out: Results) -> None:
-        observation, reward, terminated, truncated, info = self._env.step(actions)
-        self.observations.write(observation, out.observation)
+    def stepper(self, actions: Floats, out: Results) -> Callable[[], None]:
+        read, write = self.actions.reader(actions), self.observations.writer(out.observation)
+        return lambda: self._step(read(), write, out)
+
+    def _step(self, batch: NDArray[Any], write: Callable[[Any], None], out: Results) -> None:
+        observation, reward, terminated, truncated, info = self._env.step(batch)
+        write(observation)
         out.reward[:] = reward
         out.outcome[:] = np.where(terminated, TERMINATED, 0) | np.where(truncated, TRUNCATED, 0)
         ended = out.outcome != 0
@@ -107,7 +126,7 @@ class VectorCopies:
                 self._restore_last_observations(ended, info, out)
             else:
                 first, _ = self._env.reset(options={"reset_mask": ended.copy()})
-                self.observations.write(first, out.first_observation)
+                self.observations.writer(out.first_observation)(first)
             out.outcome[ended] |= RESTARTED
 
     def _report_earlier_restarts(self, out: Results) -> None:
@@ -122,7 +141,7 @@ class VectorCopies:
         """The copies that ended show their next episode, and the info has their last sight."""
         out.first_observation[ended] = out.observation[ended]
         for i in np.flatnonzero(ended):
-            self.observations.write(info["final_obs"][i], out.observation[i])
+            self.observations.writer(out.observation[i])(info["final_obs"][i])
 
     def close(self) -> None:
         self._env.close()

@@ -1,6 +1,7 @@
 """Opens an environment in Gymnasium's registry, given its id and KEY=VALUE arguments."""
 
 import ast
+import dataclasses
 import difflib
 import importlib
 import inspect
@@ -70,7 +71,9 @@ def _make(spec: EnvSpec, keywords: dict[str, Any], count: int) -> Copies:
                 on_failure.callback(vector.close)
                 copies = VectorCopies(vector)
             else:
-                envs = (gymnasium.make(spec, **keywords) for _ in range(count))
+                # The library checks each step and resets first, so these two wrappers can go.
+                lean = dataclasses.replace(spec, disable_env_checker=True, order_enforce=False)
+                envs = (gymnasium.make(lean, **keywords) for _ in range(count))
                 copies = PlainCopies([on_failure.enter_context(env) for env in envs])
             on_failure.pop_all()
             return copies

@@ -1,7 +1,9 @@
 """Gymnasium's spaces as the flat rows of floats that the library reads and writes."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,7 @@ class Part:
     """One array of a space: the keys that lead to it, and the bounds of its entries."""
 
     keys: Keys
+    shape: tuple[int, ...]
     kind: SpaceKind
     low: Floats
     high: Floats
@@ -31,45 +34,53 @@ class Part:
 
 
 class Observations:
-    """Writes an observation as a row that holds its arrays one after another."""
+    """Lays out an observation as a row that holds its arrays one after another."""
 
     def __init__(self, space: Space[Any]) -> None:
         self.parts = [_observation_part(keys, leaf) for keys, leaf in _leaves(space, ())]
-        self.size = 0
-        self._columns = []
-        for part in self.parts:
-            self._columns.append((part, part.low.size, slice(self.size, self.size + part.low.size)))
-            self.size += part.low.size
+        self.size = sum(part.low.size for part in self.parts)
 
-    def write(self, observation: Any, out: Floats) -> None:
-        """Fills one row from one observation, or several rows from a batch."""
-        rows = out.shape[:-1]
-        for part, size, columns in self._columns:
-            value = observation
-            for key in part.keys:
-                value = value[key]
-            array = np.asarray(value)
-            try:
-                flat = array.reshape((*rows, size))
-            except ValueError:
-                raise BadInputError(
-                    f"{_label('observation', part.keys)} has shape {array.shape}, but its space "
-                    f"has {size} entries; make the two agree"
-                ) from None
-            out[..., columns] = flat
+    def writer(self, out: Floats) -> Callable[[Any], None]:
+        """A function that fills one row from an observation, or several rows from a batch."""
+        targets, start = [], 0
+        for part in self.parts:
+            shape = out.shape[:-1] + part.shape
+            targets.append((part, shape, out[..., start : start + part.low.size].reshape(shape)))
+            start += part.low.size
+
+        def write(observation: Any) -> None:
+            for part, shape, view in targets:
+                value = observation
+                for key in part.keys:
+                    value = value[key]
+                fits = getattr(value, "shape", None) == shape
+                view[...] = value if fits else _reshape(value, shape, part)
+
+        return write
 
 
 class Actions:
-    """Reads rows of floats as actions."""
+    """Lays out an action as one array of floats."""
 
     def __init__(self, space: Space[Any]) -> None:
         self.part = _action_part(space)
-        self._shape = (-1, *(space.shape or ()))
-        self._dtype = space.dtype
+        self._dtype = np.dtype(space.dtype)
 
-    def read(self, rows: Floats) -> NDArray[Any]:
-        """A new array, which the environment may keep or change."""
-        return rows.astype(self._dtype).reshape(self._shape)
+    def reader(self, floats: Floats) -> Callable[[], Any]:
+        """A function that gives the action or batch now in `floats`, as the caller's own copy."""
+        if floats.ndim == 0:
+            return lambda: self._dtype.type(floats.item())
+        return floats.copy if self._dtype == floats.dtype else partial(floats.astype, self._dtype)
+
+
+def _reshape(value: Any, shape: tuple[int, ...], part: Part) -> NDArray[Any]:
+    array = np.asarray(value)
+    if array.size != math.prod(shape):
+        raise BadInputError(
+            f"{_label('observation', part.keys)} has shape {array.shape}, but its space needs "
+            f"{shape}; make the two agree"
+        )
+    return array.reshape(shape)
 
 
 def _label(what: str, keys: Keys) -> str:
@@ -103,31 +114,32 @@ def _bounds(space: Space[Any], label: str, others: str) -> tuple[NDArray[Any], N
     )
 
 
-def _part(keys: Keys, kind: SpaceKind, low: NDArray[Any], high: NDArray[Any], label: str) -> Part:
+def _part(
+    keys: Keys, space: Space[Any], kind: SpaceKind, low: NDArray[Any], high: NDArray[Any]
+) -> Part:
     if kind == SpaceKind.DISCRETE and (
         np.any(low.astype(float) < -LARGEST_CHOICE) or np.any(high.astype(float) > LARGEST_CHOICE)
     ):
         raise BadInputError(
-            f"{label} has choices from {low.min()} to {high.max()}, but they must be within "
-            f"{LARGEST_CHOICE} of 0; use a smaller space"
+            f"a {type(space).__name__} space has choices from {low.min()} to {high.max()}, but "
+            f"they must be within {LARGEST_CHOICE} of 0; use a smaller space"
         )
     with np.errstate(over="ignore"):  # The largest double stands for no bound, as infinity does.
-        return Part(keys, kind, low.astype(np.float32), high.astype(np.float32))
+        return Part(keys, space.shape or (), kind, low.astype(np.float32), high.astype(np.float32))
 
 
 def _observation_part(keys: Keys, space: Space[Any]) -> Part:
-    label = _label("observation", keys)
-    low, high = _bounds(space, label, ", or a Dict or Tuple of those")
+    low, high = _bounds(space, _label("observation", keys), ", or a Dict or Tuple of those")
     # Pixels and bits are amounts that a network can take as they are; choices are not.
     is_choice = isinstance(space, spaces.Discrete | spaces.MultiDiscrete)
-    return _part(keys, SpaceKind.DISCRETE if is_choice else SpaceKind.CONTINUOUS, low, high, label)
+    return _part(keys, space, SpaceKind.DISCRETE if is_choice else SpaceKind.CONTINUOUS, low, high)
 
 
 def _action_part(space: Space[Any]) -> Part:
     low, high = _bounds(space, "the action", "")
     if not np.issubdtype(space.dtype, np.floating):
-        return _part((), SpaceKind.DISCRETE, low, high, "the action")
-    part = _part((), SpaceKind.CONTINUOUS, low, high, "the action")
+        return _part((), space, SpaceKind.DISCRETE, low, high)
+    part = _part((), space, SpaceKind.CONTINUOUS, low, high)
     # Rounding a double's bound outwards would allow actions that the space does not contain.
     np.nextafter(part.low, part.high, out=part.low, where=np.isfinite(part.low) & (part.low < low))
     np.nextafter(
