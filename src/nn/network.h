@@ -1,0 +1,60 @@
+/* A network encodes observations as features, and reads its outputs off them with linear heads. */
+#ifndef TROP_NN_NETWORK_H
+#define TROP_NN_NETWORK_H
+
+#include "base/option.h"
+#include "nn/senses.h"
+
+enum { TROP_MOST_HEADS = 2 };
+
+typedef struct {
+    const char *name; /* NULL if there is no such head. */
+    int size;
+    float gain; /* Of orthogonal weights. */
+} trop_head_plan;
+
+typedef struct {
+    const char *name;
+    int members;
+    int inputs; /* The observation's width, and for a critic the action's too. */
+    trop_ints hidden;
+    trop_activation activation;
+    bool is_orthogonal;
+    trop_head_plan heads[TROP_MOST_HEADS];
+    /* A log standard deviation for each output of the first head, that no observation changes:
+     * none, one row, or a row for each feature. */
+    enum { TROP_NO_LOG_STD, TROP_SHARED_LOG_STD, TROP_LOG_STD_PER_FEATURE } log_std;
+    float first_log_std;
+} trop_network_plan;
+
+typedef struct {
+    trop_tensor weight, bias;
+} trop_layer;
+
+typedef struct {
+    trop_network_plan plan;
+    trop_weights *weights;
+    trop_layer hidden[TROP_MOST_INTS], heads[TROP_MOST_HEADS];
+    trop_tensor log_std;
+} trop_network;
+
+trop_status trop_network_init(trop_network *network, trop_store *store,
+                              const trop_network_plan *plan, uint64_t seed);
+
+/* A target network: a copy, named "target_NAME". */
+trop_status trop_network_copy(trop_network *copy, trop_store *store, const trop_network *original);
+
+/* The last hidden layer. An action that is not NULL joins the observation. */
+trop_tensor trop_features(trop_tape *t, const trop_network *network, trop_observed obs,
+                          trop_tensor action);
+trop_tensor trop_head(trop_tape *t, const trop_network *network, int head, trop_tensor features);
+
+/* The first head, from end to end. */
+trop_tensor trop_forward(trop_tape *t, const trop_network *network, trop_observed obs);
+trop_tensor trop_q_values(trop_tape *t, const trop_network *critics, trop_observed obs,
+                          trop_tensor action);
+
+/* The first member of an ensemble as a network of its own, until the pass ends. */
+trop_network trop_first_member(trop_tape *t, const trop_network *ensemble);
+
+#endif
