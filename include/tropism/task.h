@@ -75,11 +75,15 @@ typedef struct {
     void (*close)(void *state);
 } trop_task;
 
-/* The one function that a shared object defines. The task must outlive the call. */
 #ifdef __cplusplus
-extern "C"
+extern "C" {
 #endif
-    __attribute__((visibility("default"))) const trop_task *
-    trop_task_entry(void);
+
+/* The one function that a shared object defines. The task must outlive the call. */
+__attribute__((visibility("default"))) const trop_task *trop_task_entry(void);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -22,7 +22,9 @@ enum {
 #define HUGE_BOUND 1e30F
 
 typedef struct {
+    const trop_env_source *source;
     trop_env *env;
+    bool remembers; /* A reset leaves some state behind, so each trial needs new copies. */
     trop_finding_sink sink;
     trop_check_summary *summary;
     float *actions;
@@ -208,9 +210,22 @@ static uint64_t hash_floats(uint64_t hash, const float *values, int count)
     return hash;
 }
 
-/* A short run, and a hash of all that copy 0 showed in it. */
-static trop_status trial(const checker *c, uint64_t seed, entry_range changed, uint64_t *out)
+/* Opens first, so that a library stays loaded and its globals keep their values. */
+static trop_status reopen(checker *c)
 {
+    trop_env *env;
+    TROP_TRY(trop_env_open(c->source, COPIES, &env));
+    trop_env_close(c->env);
+    c->env = env;
+    c->actions = TROP_NEW(&env->arena, float, env->spaces.action.size *COPIES);
+    return env->arena.status;
+}
+
+/* A short run, and a hash of all that copy 0 showed in it. */
+static trop_status trial(checker *c, uint64_t seed, entry_range changed, uint64_t *out)
+{
+    if (c->remembers)
+        TROP_TRY(reopen(c));
     const trop_env *env = c->env;
     TROP_TRY(reset(c, seed));
     uint64_t hash = hash_floats(0, env->observation, env->spaces.observation_size);
@@ -227,20 +242,20 @@ static trop_status trial(const checker *c, uint64_t seed, entry_range changed, u
     return TROP_OK;
 }
 
-static trop_status check_seed_matters(const checker *c, uint64_t usual)
+static trop_status check_seed_matters(checker *c, uint64_t usual)
 {
     uint64_t hash = usual;
     for (uint64_t seed = 1; seed <= OTHER_SEEDS && hash == usual; seed++)
         TROP_TRY(trial(c, seed, (entry_range){0}, &hash));
     if (hash == usual)
-        report(c, WARNING,
+        report(c, c->remembers ? ERROR : WARNING,
                "Unless it has no randomness, draw from the generator that the seed sets: the "
                "context in C, self.np_random in Python.",
                "the seed is ignored: %d seeds gave the same run", OTHER_SEEDS + 1);
     return TROP_OK;
 }
 
-static trop_status check_actions_matter(const checker *c, uint64_t usual)
+static trop_status check_actions_matter(checker *c, uint64_t usual)
 {
     static const char cure[] = "Check that step uses it, and reads it in the units of its space.";
     int size = c->env->spaces.action.size;
@@ -260,7 +275,7 @@ static trop_status check_actions_matter(const checker *c, uint64_t usual)
     return TROP_OK;
 }
 
-static trop_status check_copies_are_apart(const checker *c, uint64_t usual)
+static trop_status check_copies_are_apart(checker *c, uint64_t usual)
 {
     int size = c->env->spaces.action.size;
     uint64_t hash;
@@ -271,19 +286,30 @@ static trop_status check_copies_are_apart(const checker *c, uint64_t usual)
     return TROP_OK;
 }
 
+static trop_status repeat_trial(checker *c, uint64_t *usual, uint64_t *again)
+{
+    TROP_TRY(trial(c, 0, (entry_range){0}, usual));
+    return trial(c, 0, (entry_range){0}, again);
+}
+
 /* Each check changes one cause and looks for an effect, so all need runs that repeat. */
-static trop_status check_causes(const checker *c)
+static trop_status check_causes(checker *c)
 {
     uint64_t usual, again;
-    TROP_TRY(trial(c, 0, (entry_range){0}, &usual));
-    TROP_TRY(trial(c, 0, (entry_range){0}, &again));
+    TROP_TRY(repeat_trial(c, &usual, &again));
+    c->remembers = again != usual;
+    if (c->remembers)
+        TROP_TRY(repeat_trial(c, &usual, &again));
     if (again != usual) {
         report(c, ERROR,
-               "Set all state in reset, and draw random numbers only from the context in C, or "
-               "from self.np_random after super().reset(seed=seed) in Python.",
+               "Draw random numbers only from the context in C, or from self.np_random after "
+               "super().reset(seed=seed) in Python, and keep no state in globals.",
                "the same seed and actions gave two different runs");
         return TROP_OK;
     }
+    if (c->remembers)
+        report(c, WARNING, "Set all state in reset, unless a physics engine's cache is the cause.",
+               "state survives a reset: a seed repeats a run only in a new copy");
     TROP_TRY(check_seed_matters(c, usual));
     TROP_TRY(check_actions_matter(c, usual));
     return check_copies_are_apart(c, usual);
@@ -291,9 +317,6 @@ static trop_status check_causes(const checker *c)
 
 static trop_status check_all(checker *c)
 {
-    c->actions = TROP_NEW(&c->env->arena, float, COPIES * c->env->spaces.action.size);
-    if (!c->actions)
-        return TROP_FAILED;
     check_action_bounds(c);
     trop_status status = check_values_and_episodes(c);
     if (status == TROP_OK)
@@ -311,9 +334,10 @@ trop_status trop_env_check(const trop_env_source *source, trop_finding_sink sink
                            trop_check_summary *out)
 {
     *out = (trop_check_summary){0};
-    checker c = {.sink = sink, .summary = out};
-    TROP_TRY(trop_env_open(source, COPIES, &c.env));
-    trop_status status = check_all(&c);
+    checker c = {.source = source, .sink = sink, .summary = out};
+    trop_status status = reopen(&c);
+    if (status == TROP_OK)
+        status = check_all(&c);
     trop_env_close(c.env);
     return status;
 }

@@ -73,7 +73,7 @@ static trop_status open_from_provider(trop_env *env, const trop_env_source *sour
     if (status == TROP_OK)
         env->vector = vector;
     bool is_slip = trop_suggestion_is_close(&builtin) && strcmp(id, builtin.nearest) != 0;
-    if (status == TROP_BAD_INPUT && is_slip)
+    if (status == TROP_BAD_INPUT && is_slip && !strstr(trop_last_error(), builtin.nearest))
         return trop_fail(status, "%s; did you mean the built-in \"%s\"?", trop_last_error(),
                          builtin.nearest);
     return status;

@@ -118,7 +118,7 @@ TEST(each_mistake_gives_its_own_finding_alone)
         [FORGETS_AN_ENTRY] = "error: in copy 0 of walker, at its reset, entry 1 of the observation",
         [FAILS] = "error: walker, copy 0: the simulator is not running",
         [HAS_ITS_OWN_GENERATOR] = "error: the same seed and actions gave two different runs",
-        [FORGETS_TO_RESET] = "error: the same seed and actions gave two different runs",
+        [FORGETS_TO_RESET] = "warning: state survives a reset",
         [STARTS_ALIKE] = "warning: the seed is ignored",
         [NEVER_ENDS] = "error: no episode ended in 30000 steps",
         [ENDS_ONLY_BY_FALLING] = "warning: there is no time limit",

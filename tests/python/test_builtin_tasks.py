@@ -6,6 +6,7 @@ import math
 import gymnasium as gym
 import numpy as np
 import pytest
+
 from builtin_probe import RESTARTED, TERMINATED, TRUNCATED, Probe
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*CartPole-v0 is out of date")
