@@ -60,7 +60,7 @@ static bool parse_optional(const trop_option *option, const char *text, trop_opt
 static bool parse_ints(const trop_option *option, char *text, trop_ints *out)
 {
     *out = (trop_ints){0};
-    if (trop_same_name(text, "none"))
+    if (find_word("none|auto", text) >= 0)
         return true;
     for (char *word; (word = strsep(&text, ",; []()"));) {
         int64_t value;

@@ -87,6 +87,17 @@ typedef struct {
         (const trop_option[]){ROWS(TROP_OPTION_ROW)}, 0 ROWS(TROP_ONE_MORE) \
     }
 
+/* A pointer to a group that only lists these rows, for an owner of settings: it fills no struct. */
+#define TROP_OPTION_LIST(ROWS) \
+    (&(const trop_option_group){(const trop_option[]){ROWS(TROP_LISTED_ROW)}, \
+                                0 ROWS(TROP_ONE_MORE)})
+#define TROP_LISTED_ROW(type, name, fallback, least, most, help) \
+    {TROP_OPTION_##type,   #name, fallback, TROP_IF_NUMBER(least), most, \
+     TROP_IF_WORDS(least), help,  0},
+
+/* A list of texts that ends with NULL. */
+#define TROP_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 /* Checks text, and stores its value in the option's field of `fields` unless that is NULL. */
 trop_status trop_option_parse(const trop_option *option, const char *text, void *fields);
 

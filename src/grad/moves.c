@@ -1,7 +1,6 @@
 #include "grad/ops.h"
 
-/* The node's value is a run of its input's, from saved.offset on. */
-static void view_backward(trop_tape *t, trop_tensor out)
+static void part_backward(trop_tape *t, trop_tensor out)
 {
     trop_tensor x = out->inputs[0];
     trop_sink sink = trop_sink_of(t, x);
@@ -14,13 +13,15 @@ static void view_backward(trop_tape *t, trop_tensor out)
              .add = sink.add);
 }
 
-static trop_tensor view(trop_tape *t, trop_tensor x, trop_shape shape, int offset)
+trop_tensor trop_part(trop_tape *t, trop_tensor x, int first, trop_shape shape)
 {
-    trop_tensor out = t->status ? NULL : trop_tape_node(t, shape, x->value + offset, x, NULL, NULL);
+    if (first + trop_shape_size(shape) > trop_size(x))
+        return trop_refuse_shapes(t, "part", x->shape, shape);
+    trop_tensor out = t->status ? NULL : trop_tape_node(t, shape, x->value + first, x, NULL, NULL);
     if (!out)
         return &t->nothing;
-    out->backward = view_backward;
-    out->saved.offset = offset;
+    out->backward = part_backward;
+    out->saved.offset = first;
     return out;
 }
 
@@ -28,15 +29,13 @@ trop_tensor trop_reshape(trop_tape *t, trop_tensor x, trop_shape shape)
 {
     if (trop_shape_size(shape) != trop_size(x))
         return trop_refuse_shapes(t, "reshape", x->shape, shape);
-    return trop_same_shape(shape, x->shape) ? x : view(t, x, shape, 0);
+    return trop_same_shape(shape, x->shape) ? x : trop_part(t, x, 0, shape);
 }
 
 trop_tensor trop_member(trop_tape *t, trop_tensor x, int member)
 {
     trop_shape shape = {1, x->shape.rows, x->shape.cols};
-    if (member >= x->shape.members)
-        return trop_refuse_shapes(t, "member", x->shape, shape);
-    return x->shape.members == 1 ? x : view(t, x, shape, member * trop_shape_size(shape));
+    return x->shape.members == 1 ? x : trop_part(t, x, member * trop_shape_size(shape), shape);
 }
 
 static void concat_backward(trop_tape *t, trop_tensor out)

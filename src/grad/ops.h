@@ -25,6 +25,8 @@ trop_tensor trop_dense(trop_tape *t, trop_tensor x, trop_tensor weight, trop_ten
 /* Moves. */
 
 trop_tensor trop_reshape(trop_tape *t, trop_tensor x, trop_shape shape);
+/* A run of x's numbers, from this one on. */
+trop_tensor trop_part(trop_tape *t, trop_tensor x, int first, trop_shape shape);
 trop_tensor trop_member(trop_tape *t, trop_tensor x, int member);
 /* Side by side. */
 trop_tensor trop_concat(trop_tape *t, trop_tensor left, trop_tensor right);

@@ -11,6 +11,7 @@
     X(blend, 2, 2) \
     X(product, 2, 2) \
     X(minimum, 2, 2) \
+    X(maximum, 2, 2) \
     X(clamp, 1, 1) \
     X(exp, 1, 1) \
     X(log, 1, 1) \
@@ -66,6 +67,12 @@ TROP_FORMULA(product)
 TROP_FORMULA(minimum)
 {
     float second = in.y < in.x ? 1.0F : 0.0F;
+    return trop_dual_of((1 - second) * in.x + second * in.y, 1 - second, second, 0);
+}
+
+TROP_FORMULA(maximum)
+{
+    float second = in.y > in.x ? 1.0F : 0.0F;
     return trop_dual_of((1 - second) * in.x + second * in.y, 1 - second, second, 0);
 }
 

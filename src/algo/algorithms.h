@@ -1,0 +1,19 @@
+/* The list of algorithms. */
+#ifndef TROP_ALGO_ALGORITHMS_H
+#define TROP_ALGO_ALGORITHMS_H
+
+#include "algo/learner.h"
+
+extern const trop_algorithm trop_dqn, trop_a2c, trop_ppo, trop_ddpg, trop_td3, trop_sac;
+
+/* NULL past the last. */
+const trop_algorithm *trop_algorithm_at(size_t i);
+
+trop_status trop_algorithm_find(const char *name, const trop_algorithm **out);
+
+/* The kind of policy that it has for these actions. A refusal names the algorithms that have one.
+ */
+trop_status trop_algorithm_policy(const trop_algorithm *algorithm, const trop_space *action,
+                                  const char *env_id, trop_policy_kind *out);
+
+#endif

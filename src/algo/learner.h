@@ -1,0 +1,80 @@
+/* A learner takes chunks of experience and improves a policy, one update at a time. It owns no
+ * loop: its caller gives it a chunk, then updates it for as long as updates are due. */
+#ifndef TROP_ALGO_LEARNER_H
+#define TROP_ALGO_LEARNER_H
+
+#include "data/replay.h"
+#include "nn/optimiser.h"
+#include "rl/actor.h"
+#include "rl/normalisers.h"
+
+#define TROP_LEARNER_OPTIONS(X) \
+    X(REAL, gamma, "0.99", 0, 1, "Discount per step") \
+    X(REAL, clip_reward, "10", 1e-3, 1e9, "Limit of a normalised reward")
+
+#define TROP_CRITIC_OPTION(X) \
+    X(INTS, critic_arch, "auto", 1, 65536, "Widths of a critic's hidden layers; auto is net_arch")
+
+/* What every algorithm's table of options includes. */
+#define TROP_COMMON_OPTIONS(X) \
+    TROP_LEARNER_OPTIONS(X) \
+    TROP_NETWORK_OPTIONS(X) TROP_OPTIMISER_OPTIONS(X) TROP_SHAPING_OPTIONS(X)
+
+typedef struct {
+    TROP_LEARNER_OPTIONS(TROP_OPTION_FIELD)
+    TROP_CRITIC_OPTION(TROP_OPTION_FIELD)
+} trop_learner_options;
+
+typedef struct trop_learner trop_learner;
+
+/* An algorithm's own struct starts with this. */
+struct trop_learner {
+    trop_store store;
+    trop_policy *policy;
+    const trop_settings *settings;
+    trop_learner_options options;
+    trop_optimiser_options optimiser_options;
+    uint64_t seed;
+
+    trop_tape *tape;
+    trop_training training;
+    trop_normalisers normalisers;
+    trop_replay *replay; /* NULL if it learns on-policy. */
+
+    trop_chunk_plan wants;
+    int64_t updates;
+    int64_t due;    /* Updates to make before the next chunk. */
+    int64_t rounds; /* Rollouts that it has taken. A round is over when nothing is due. */
+
+    trop_status (*observe)(trop_learner *learner, const trop_chunk *chunk);
+    trop_status (*update)(trop_learner *learner);
+};
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    trop_policy_kind continuous, discrete; /* Its policy for each kind of action. */
+    const trop_option_group *options;
+    const char *const *defaults; /* As trop_settings_init takes them. */
+    const char *const *metrics;  /* Those that it records; ends with NULL. */
+    size_t size;                 /* Of its struct. */
+    trop_status (*init)(trop_learner *learner);
+} trop_algorithm;
+
+/* The policy and the settings must outlast the learner. */
+trop_status trop_learner_create(const trop_algorithm *algorithm, const trop_settings *settings,
+                                trop_policy *policy, int streams, uint64_t seed,
+                                trop_learner **out);
+void trop_learner_destroy(trop_learner *learner); /* NULL is allowed. */
+
+trop_status trop_learner_observe(trop_learner *learner, const trop_chunk *chunk);
+trop_status trop_learner_update(trop_learner *learner);
+
+/* For algorithms: refuses a batch or a rollout of so many rows that no tensor could hold them. */
+trop_status trop_check_batch(const trop_learner *learner, int64_t rows);
+
+/* For algorithms: an ensemble that values an observation, with an action of this size. */
+trop_status trop_critics_init(trop_network *critics, trop_learner *learner, int members,
+                              int action_size);
+
+#endif

@@ -1,0 +1,171 @@
+#include "algo/off_policy.h"
+
+enum { IN_STEPS, IN_EPISODES };
+enum { HIGHEST_PRIORITY, OWN_ERROR };
+
+#define ROWS(X) TROP_REPLAY_OPTIONS(X) TROP_WARM_UP_OPTIONS(X)
+#define TROP_OPTIONS_STRUCT trop_off_policy_options
+static const trop_option_group group = TROP_OPTION_GROUP(ROWS);
+
+static trop_batch upload(trop_off_policy *self, trop_tape *t, trop_transitions *host)
+{
+    const trop_senses *senses = &self->learner.policy->senses;
+    trop_normalise_rewards(&self->learner.normalisers, host->reward, host->count);
+    trop_tensor all = trop_input(t, host->observation, (trop_shape){1, 1, (int)host->floats});
+#define COLUMN(name, cols) \
+    trop_part(t, all, (int)(host->name - host->observation), (trop_shape){1, host->count, cols})
+    trop_batch batch;
+    batch.obs = trop_observe(t, senses, COLUMN(observation, senses->size));
+    batch.next_obs = trop_observe(t, senses, COLUMN(next_observation, senses->size));
+    batch.action = COLUMN(action, self->replay.layout.action.size);
+    batch.reward = COLUMN(reward, 1);
+    batch.discount = COLUMN(discount, 1);
+    batch.weight = self->options.prioritized_replay ? COLUMN(weight, 1) : NULL;
+    return batch;
+}
+
+/* A transition's error is the sum of its critics' errors, unweighted. */
+static trop_status prioritise(trop_off_policy *self, const trop_transitions *host, trop_td td)
+{
+    TROP_TRY(trop_read(self->learner.tape, td.q, self->q));
+    TROP_TRY(trop_read(self->learner.tape, td.y, self->y));
+    for (int i = 0; i < host->count; i++) {
+        double error = 0;
+        for (int member = 0; member < td.q->shape.members; member++)
+            error += fabsf(self->q[member * host->count + i] - self->y[i]);
+        trop_replay_prioritise(&self->replay, host->ids[i], error);
+    }
+    return TROP_OK;
+}
+
+static trop_status update(trop_learner *learner)
+{
+    trop_off_policy *self = (trop_off_policy *)learner;
+    trop_metrics *metrics = &learner->training.metrics;
+    trop_tape *t = learner->tape;
+    double first_beta = self->options.priority_beta;
+    double beta = first_beta + (1 - first_beta) * fmin(1, learner->training.progress);
+    trop_replay_sample(&self->replay, &self->sampled, beta);
+
+    trop_tape_begin(t);
+    trop_batch batch = upload(self, t, &self->sampled);
+    trop_td td = self->rule.evaluate(self, t, &batch);
+    self->rule.improve(self, t, &batch, td);
+    trop_record(metrics, "train/q_mean", td.q);
+    trop_record(metrics, "train/target_mean", td.y);
+    TROP_TRY(trop_tape_end(t));
+    return self->options.prioritized_replay ? prioritise(self, &self->sampled, td) : TROP_OK;
+}
+
+/* A chunk has at most one step in each stream, and that is the stream's last row but one. */
+static trop_status prioritise_newest(trop_off_policy *self, const trop_chunk *chunk)
+{
+    trop_transitions *newest = &self->newest;
+    newest->count = 0;
+    for (int stream = 0; stream < chunk->streams; stream++)
+        if (chunk->lengths[stream])
+            newest->ids[newest->count++] = (trop_row_id){stream, self->replay.written[stream] - 2};
+    if (!newest->count)
+        return TROP_OK;
+    trop_replay_gather(&self->replay, newest);
+    trop_tape *t = self->learner.tape;
+    trop_tape_begin(t);
+    trop_batch batch = upload(self, t, newest);
+    trop_td td = self->rule.evaluate(self, t, &batch);
+    TROP_TRY(trop_tape_end(t));
+    return prioritise(self, newest, td);
+}
+
+static void start_round(trop_off_policy *self)
+{
+    const trop_off_policy_options *o = &self->options;
+    trop_learner *learner = &self->learner;
+    if (self->steps > o->learning_starts && self->replay.steps > 0) {
+        learner->due = o->gradient_steps < 0 ? self->new_steps : o->gradient_steps;
+        learner->due += o->warmup_burst && !self->has_started ? o->learning_starts : 0;
+        self->has_started = true;
+    }
+    trop_senses_adapt(&learner->policy->senses);
+    trop_metrics_set(&learner->training.metrics, "train/replay_size", (double)self->replay.steps);
+    learner->rounds++;
+    self->waited = self->new_steps = 0;
+}
+
+static trop_status observe(trop_learner *learner, const trop_chunk *chunk)
+{
+    trop_off_policy *self = (trop_off_policy *)learner;
+    const trop_off_policy_options *o = &self->options;
+    trop_replay_add(&self->replay, chunk);
+    if (o->prioritized_replay && o->initial_priority == OWN_ERROR)
+        TROP_TRY(prioritise_newest(self, chunk));
+
+    int steps = 0, episodes = 0;
+    for (int stream = 0; stream < chunk->streams; stream++) {
+        for (int time = 0; time < chunk->lengths[stream]; time++) {
+            trop_row_kind kind = trop_kind_of(&chunk->layout, trop_chunk_row(chunk, time, stream));
+            steps += kind == TROP_ROW_STEP;
+            episodes += kind == TROP_ROW_TERMINATED || kind == TROP_ROW_TRUNCATED;
+        }
+    }
+    self->steps += steps;
+    self->new_steps += steps;
+    self->waited += o->train_freq_unit == IN_EPISODES ? episodes : steps > 0;
+    if (self->waited >= o->train_freq)
+        start_round(self);
+    return TROP_OK;
+}
+
+trop_status trop_off_policy_init(trop_off_policy *self, trop_off_policy_rule rule, int members)
+{
+    const trop_off_policy_options *o = &self->options;
+    trop_learner *learner = &self->learner;
+    trop_store *store = &learner->store;
+    const trop_spaces *spaces = &learner->policy->spaces;
+    trop_settings_read(learner->settings, &group, &self->options);
+    self->rule = rule;
+    learner->observe = observe;
+    learner->update = update;
+    learner->replay = &self->replay;
+    learner->wants.layout = trop_layout_of(spaces->observation_size, spaces->action.size, false);
+    learner->wants.steps = 1;
+
+    trop_replay_plan plan = {.capacity = o->buffer_size,
+                             .streams = learner->wants.streams,
+                             .n_steps = (int)o->n_steps,
+                             .gamma = learner->options.gamma,
+                             .is_prioritised = o->prioritized_replay,
+                             .alpha = o->priority_alpha,
+                             .epsilon = o->priority_eps};
+    const trop_layout *layout = &learner->wants.layout;
+    int64_t most = TROP_MAX(o->batch_size, plan.streams);
+    TROP_TRY(trop_check_batch(learner, most));
+    TROP_TRY(trop_replay_init(&self->replay, *layout, &plan, learner->seed));
+    TROP_TRY(trop_transitions_init(&self->sampled, &store->arena, layout, (int)o->batch_size));
+    TROP_TRY(trop_transitions_init(&self->newest, &store->arena, layout, plan.streams));
+    self->q = TROP_NEW(&store->arena, float, most *members);
+    self->y = TROP_NEW(&store->arena, float, most);
+
+    TROP_KEEP(store, "learner.steps", &self->steps, 1);
+    TROP_KEEP(store, "learner.waited", &self->waited, 1);
+    TROP_KEEP(store, "learner.new_steps", &self->new_steps, 1);
+    TROP_KEEP(store, "learner.has_started", &self->has_started, 1);
+    trop_metrics_declare(&learner->training.metrics, "train/q_mean");
+    trop_metrics_declare(&learner->training.metrics, "train/target_mean");
+    trop_metrics_declare(&learner->training.metrics, "train/replay_size");
+    return store->arena.status;
+}
+
+trop_optimiser_options trop_critic_optimiser_options(const trop_off_policy *self)
+{
+    trop_optimiser_options options = self->learner.optimiser_options;
+    options.weight_decay = self->options.weight_decay;
+    return options;
+}
+
+trop_optimiser_options trop_optimiser_options_at(const trop_off_policy *self, trop_optional rate)
+{
+    trop_optimiser_options options = self->learner.optimiser_options;
+    if (rate.is_set)
+        options.learning_rate.start = rate.value;
+    return options;
+}

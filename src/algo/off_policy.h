@@ -1,0 +1,72 @@
+/* What off-policy algorithms share: replay, n-step returns, priorities, and when to update. */
+#ifndef TROP_ALGO_OFF_POLICY_H
+#define TROP_ALGO_OFF_POLICY_H
+
+#include "algo/learner.h"
+#include "rl/losses.h"
+
+#define TROP_REPLAY_OPTIONS(X) \
+    X(INT, buffer_size, "1000000", 1, 1e12, "Steps that the replay holds") \
+    X(INT, batch_size, "256", 1, 1e6, "Transitions in an update") \
+    X(INT, train_freq, "1", 1, 1e9, "Steps of every environment, or episodes, between updates") \
+    X(CHOICE, train_freq_unit, "step", "step|episode", 0, "What train_freq counts") \
+    X(INT, gradient_steps, "1", -1, 1e9, "Updates made then; -1 is one for each new transition") \
+    X(BOOL, warmup_burst, "false", 0, 0, "End the warm-up with an update for each of its steps") \
+    X(INT, n_steps, "1", 1, 1000, "Rewards summed before a target bootstraps") \
+    X(BOOL, prioritized_replay, "false", 0, 0, "Sample transitions by the size of their TD error") \
+    X(REAL, priority_alpha, "0.6", 0, 1, "Exponent that turns an error into a priority") \
+    X(REAL, priority_beta, "0.4", 0, 1, "First exponent of the importance weights; it rises to 1") \
+    X(REAL, priority_eps, "1e-6", 1e-12, 1e3, "Added to an error, so that no priority is 0") \
+    X(CHOICE, initial_priority, "highest", "highest|error", 0, "Priority of a new transition") \
+    X(REAL, weight_decay, "0", 0, 1e3, "L2 penalty on the weights that learn Q")
+
+#define TROP_OFF_POLICY_OPTIONS(X) \
+    TROP_COMMON_OPTIONS(X) TROP_WARM_UP_OPTIONS(X) TROP_REPLAY_OPTIONS(X)
+
+typedef struct {
+    TROP_REPLAY_OPTIONS(TROP_OPTION_FIELD)
+    TROP_WARM_UP_OPTIONS(TROP_OPTION_FIELD)
+} trop_off_policy_options;
+
+typedef struct {
+    trop_observed obs, next_obs;
+    trop_tensor action, reward;
+    trop_tensor discount; /* gamma^n, and 0 only at a true terminal state. */
+    trop_tensor weight;   /* NULL without priorities. */
+} trop_batch;
+
+/* What the critics say of a batch, and what they should say. */
+typedef struct {
+    trop_tensor q, y;
+} trop_td;
+
+typedef struct trop_off_policy trop_off_policy;
+
+/* An update is these two in turn. The first alone gives new transitions their priorities. */
+typedef struct {
+    trop_td (*evaluate)(trop_off_policy *self, trop_tape *t, const trop_batch *batch);
+    void (*improve)(trop_off_policy *self, trop_tape *t, const trop_batch *batch, trop_td td);
+} trop_off_policy_rule;
+
+struct trop_off_policy {
+    trop_learner learner;
+    trop_off_policy_options options;
+    trop_off_policy_rule rule;
+    trop_replay replay;
+    trop_transitions sampled, newest;
+    float *q, *y;
+
+    int64_t steps;
+    int64_t waited, new_steps; /* Since the last round: train_freq's units, and transitions. */
+    int64_t has_started;
+};
+
+/* `members` is how many critics q has. */
+trop_status trop_off_policy_init(trop_off_policy *self, trop_off_policy_rule rule, int members);
+
+/* The learner's options for an optimiser: that of Q, and another that may have a rate of its own.
+ */
+trop_optimiser_options trop_critic_optimiser_options(const trop_off_policy *self);
+trop_optimiser_options trop_optimiser_options_at(const trop_off_policy *self, trop_optional rate);
+
+#endif

@@ -1,0 +1,180 @@
+#include "data/replay.h"
+
+#include <unistd.h>
+
+#define GIB 0x1p30
+
+static trop_status check_fits(const trop_replay *replay)
+{
+    size_t row_bytes = replay->layout.row_bytes + replay->plan.is_prioritised * sizeof(double[2]);
+    double bytes = (double)replay->ring * replay->plan.streams * (double)row_bytes;
+    double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    if (bytes <= memory)
+        return TROP_OK;
+    return trop_fail(TROP_BAD_INPUT,
+                     "a replay of %lld steps takes %.1f GiB, but this machine has %.1f GiB; lower "
+                     "buffer_size",
+                     (long long)replay->plan.capacity, bytes / GIB, memory / GIB);
+}
+
+trop_status trop_replay_init(trop_replay *replay, trop_layout layout, const trop_replay_plan *plan,
+                             uint64_t seed)
+{
+    /* One row more than the steps asked for holds the last observation. */
+    int64_t ring = (plan->capacity + plan->streams - 1) / plan->streams + 1;
+    *replay = (trop_replay){.plan = *plan, .layout = layout, .ring = ring, .highest_priority = 1};
+    TROP_TRY(check_fits(replay));
+    trop_store *store = &replay->store;
+    int64_t slots = ring * plan->streams, bytes = slots * (int64_t)layout.row_bytes;
+    replay->written = TROP_NEW(&store->arena, int64_t, plan->streams);
+    replay->rows = TROP_NEW(&store->arena, uint8_t, bytes);
+    TROP_KEEP(store, "replay.written", replay->written, plan->streams);
+    TROP_KEEP(store, "replay.steps", &replay->steps, 1);
+    TROP_KEEP(store, "replay.rows", replay->rows, bytes);
+    trop_store_random(store, "replay.random", seed, &replay->random);
+    if (plan->is_prioritised) {
+        replay->priorities = (trop_sum_tree){slots, TROP_NEW(&store->arena, double, 2 * slots)};
+        TROP_KEEP(store, "replay.priorities", replay->priorities.nodes, 2 * slots);
+        TROP_KEEP(store, "replay.highest_priority", &replay->highest_priority, 1);
+    }
+    return store->arena.status;
+}
+
+void trop_replay_free(trop_replay *replay)
+{
+    trop_store_free(&replay->store);
+}
+
+trop_status trop_transitions_init(trop_transitions *transitions, trop_arena *arena,
+                                  const trop_layout *layout, int count)
+{
+    size_t rows = count, observations = rows * layout->observation.size;
+    trop_transitions t = {.count = count, .ids = TROP_NEW(arena, trop_row_id, count)};
+    t.floats = 2 * observations + rows * (layout->action.size + 3);
+    t.observation = TROP_NEW(arena, float, t.floats);
+    TROP_TRY(arena->status);
+    t.next_observation = t.observation + observations;
+    t.action = t.next_observation + observations;
+    t.reward = t.action + rows * layout->action.size;
+    t.discount = t.reward + rows;
+    t.weight = t.discount + rows;
+    *transitions = t;
+    return TROP_OK;
+}
+
+static int64_t slot_of(const trop_replay *replay, int stream, int64_t number)
+{
+    return stream * replay->ring + (number < replay->ring ? number : number % replay->ring);
+}
+
+static uint8_t *row_at(const trop_replay *replay, int stream, int64_t number)
+{
+    return replay->rows + slot_of(replay, stream, number) * replay->layout.row_bytes;
+}
+
+static void add_row(trop_replay *replay, int stream, const uint8_t *from, bool replaces_last)
+{
+    const trop_layout *layout = &replay->layout;
+    replay->written[stream] += !replaces_last;
+    int64_t number = replay->written[stream] - 1;
+    uint8_t *row = row_at(replay, stream, number);
+    bool is_step = trop_kind_of(layout, from) == TROP_ROW_STEP;
+    bool was_step = number >= replay->ring && trop_kind_of(layout, row) == TROP_ROW_STEP;
+    replay->steps += is_step - was_step;
+    memcpy(row, from, layout->row_bytes);
+    if (replay->plan.is_prioritised)
+        trop_sum_tree_set(&replay->priorities, slot_of(replay, stream, number),
+                          is_step ? replay->highest_priority : 0);
+}
+
+void trop_replay_add(trop_replay *replay, const trop_chunk *chunk)
+{
+    const trop_layout *layout = &replay->layout;
+    for (int stream = 0; stream < chunk->streams; stream++) {
+        for (int time = 0; time < chunk->lengths[stream]; time++) {
+            const uint8_t *row = trop_chunk_row(chunk, time, stream);
+            int64_t last = replay->written[stream] - 1;
+            add_row(replay, stream, row,
+                    time == 0 && last >= 0 &&
+                        trop_continues_row(layout, row_at(replay, stream, last),
+                                           row + layout->observation.offset));
+        }
+    }
+}
+
+/* A stream's newest row is never a step, so no window runs past it into the oldest. */
+void trop_replay_gather(const trop_replay *replay, trop_transitions *out)
+{
+    const trop_layout *layout = &replay->layout;
+    for (size_t i = 0; i < (size_t)out->count; i++) {
+        trop_row_id id = out->ids[i];
+        const uint8_t *row = row_at(replay, id.stream, id.number);
+        trop_column_read(&layout->observation, row,
+                         out->observation + i * layout->observation.size);
+        trop_column_read(&layout->action, row, out->action + i * layout->action.size);
+        double reward = 0, discount = 1;
+        for (int m = 1; m <= replay->plan.n_steps && trop_kind_of(layout, row) == TROP_ROW_STEP;
+             m++) {
+            reward += discount * trop_reward_of(layout, row);
+            discount *= replay->plan.gamma;
+            row = row_at(replay, id.stream, id.number + m);
+        }
+        out->reward[i] = (float)reward;
+        out->discount[i] = trop_kind_of(layout, row) == TROP_ROW_TERMINATED ? 0 : (float)discount;
+        trop_column_read(&layout->observation, row,
+                         out->next_observation + i * layout->observation.size);
+    }
+}
+
+static void draw_uniformly(trop_replay *replay, trop_transitions *out)
+{
+    int streams = replay->plan.streams;
+    int64_t longest = 0;
+    for (int stream = 0; stream < streams; stream++)
+        longest = TROP_MAX(longest, TROP_MIN(replay->written[stream], replay->ring));
+    for (int i = 0; i < out->count;) {
+        int stream = streams > 1 ? (int)trop_random_below(&replay->random, streams) : 0;
+        int64_t age = (int64_t)trop_random_below(&replay->random, longest);
+        trop_row_id id = {stream, replay->written[stream] - 1 - age};
+        if (id.number >= 0 &&
+            trop_kind_of(&replay->layout, row_at(replay, stream, id.number)) == TROP_ROW_STEP)
+            out->ids[i++] = id;
+    }
+}
+
+/* Schaul et al., arXiv:1511.05952: one draw from each equal slice of the total. */
+static void draw_by_priority(trop_replay *replay, trop_transitions *out, double beta)
+{
+    const trop_sum_tree *tree = &replay->priorities;
+    double slice = trop_sum_tree_total(tree) / out->count, least = INFINITY;
+    for (int i = 0; i < out->count; i++) {
+        int64_t slot =
+            trop_sum_tree_find(tree, slice * trop_random_uniform(&replay->random, i, i + 1));
+        int stream = (int)(slot / replay->ring);
+        int64_t newest = replay->written[stream] - 1;
+        out->ids[i] = (trop_row_id){stream, newest - (newest - slot % replay->ring) % replay->ring};
+        out->weight[i] = (float)trop_sum_tree_get(tree, slot);
+        least = fmin(least, out->weight[i]);
+    }
+    /* (N P)^-beta over the batch's largest, in which N and the total cancel. */
+    for (int i = 0; i < out->count; i++)
+        out->weight[i] = powf((float)least / out->weight[i], (float)beta);
+}
+
+void trop_replay_sample(trop_replay *replay, trop_transitions *out, double beta)
+{
+    if (replay->plan.is_prioritised)
+        draw_by_priority(replay, out, beta);
+    else
+        draw_uniformly(replay, out);
+    trop_replay_gather(replay, out);
+}
+
+void trop_replay_prioritise(trop_replay *replay, trop_row_id id, double error)
+{
+    if (id.number < replay->written[id.stream] - replay->ring || !isfinite(error))
+        return;
+    double priority = pow(fabs(error) + replay->plan.epsilon, replay->plan.alpha);
+    replay->highest_priority = fmax(replay->highest_priority, priority);
+    trop_sum_tree_set(&replay->priorities, slot_of(replay, id.stream, id.number), priority);
+}

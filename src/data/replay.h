@@ -1,0 +1,68 @@
+/* The latest rows of each stream, in rings. Transitions are made from them when they are sampled.
+ */
+#ifndef TROP_DATA_REPLAY_H
+#define TROP_DATA_REPLAY_H
+
+#include "data/chunk.h"
+#include "data/sum_tree.h"
+
+typedef struct {
+    int64_t capacity; /* Rows in all. */
+    int streams;
+    int n_steps;
+    double gamma;
+    bool is_prioritised;
+    double alpha, epsilon; /* A priority is (|error| + epsilon)^alpha. */
+} trop_replay_plan;
+
+/* A row: the how-manyth that its stream ever had. It outlives the row, and then names nothing. */
+typedef struct {
+    int stream;
+    int64_t number;
+} trop_row_id;
+
+/* Arrays that follow one another in one block, so that one upload carries them. */
+typedef struct {
+    int count;
+    float *observation, *next_observation, *action;
+    float *reward;   /* The discounted sum over m steps: n, or what the episode has left. */
+    float *discount; /* gamma^m, or 0 if the episode terminated. */
+    float *weight;   /* Corrects for the priorities; else unset. */
+    size_t floats;
+    trop_row_id *ids;
+} trop_transitions;
+
+typedef struct {
+    trop_store store; /* Its own, as it is large and is saved apart. */
+    trop_replay_plan plan;
+    trop_layout layout;
+    int64_t ring;     /* Rows for each stream. */
+    int64_t *written; /* For each stream, rows ever added. */
+    int64_t steps;    /* How many of the rows held are steps. */
+    uint8_t *rows;
+    trop_random random;
+    trop_sum_tree priorities;
+    double highest_priority;
+} trop_replay;
+
+/* Refuses a replay that would not fit in the machine's memory. Free it even after a failure. */
+trop_status trop_replay_init(trop_replay *replay, trop_layout layout, const trop_replay_plan *plan,
+                             uint64_t seed);
+void trop_replay_free(trop_replay *replay);
+
+trop_status trop_transitions_init(trop_transitions *transitions, trop_arena *arena,
+                                  const trop_layout *layout, int count);
+
+/* New steps get the highest priority so far. */
+void trop_replay_add(trop_replay *replay, const trop_chunk *chunk);
+
+/* The replay must hold a step. beta is the exponent of the importance weights. */
+void trop_replay_sample(trop_replay *replay, trop_transitions *out, double beta);
+
+/* Fills the transitions that out->ids names, each of which must be a step. */
+void trop_replay_gather(const trop_replay *replay, trop_transitions *out);
+
+/* Does nothing if the row has been overwritten since. */
+void trop_replay_prioritise(trop_replay *replay, trop_row_id id, double error);
+
+#endif

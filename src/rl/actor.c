@@ -1,0 +1,165 @@
+#include "rl/actor.h"
+
+#include "env/env.h"
+
+enum { RANDOM_WARM_UP, POLICY_WARM_UP };
+
+#define ROWS(X) TROP_WARM_UP_OPTIONS(X) TROP_SDE_PERIOD_OPTION(X) TROP_SHAPING_OPTIONS(X)
+#define TROP_OPTIONS_STRUCT trop_actor_options
+static const trop_option_group group = TROP_OPTION_GROUP(ROWS);
+
+static trop_shape weight_noise_shape(const trop_actor *actor)
+{
+    trop_shape shape = actor->policy->network.log_std->shape;
+    return (trop_shape){actor->plan.streams, shape.rows, shape.cols};
+}
+
+trop_status trop_actor_init(trop_actor *actor, const trop_policy *policy,
+                            const trop_settings *settings, const trop_chunk_plan *plan,
+                            uint64_t seed)
+{
+    *actor = (trop_actor){.store.device = policy->store.device, .policy = policy, .plan = *plan};
+    trop_store *store = &actor->store;
+    size_t streams = plan->streams, actions = streams * policy->spaces.action.size;
+    trop_settings_read(settings, &group, &actor->options);
+    TROP_TRY(trop_exploration_init(&actor->exploration, store, settings, &policy->spaces.action,
+                                   plan->streams, seed));
+    TROP_TRY(trop_chunk_init(&actor->chunk, store, plan->layout, plan->streams, plan->steps));
+    actor->tape = trop_tape_create(store, "actor.random", seed);
+    actor->observation = TROP_NEW(&store->arena, float, streams * policy->spaces.observation_size);
+    actor->action = TROP_NEW(&store->arena, float, actions);
+    actor->env_action = TROP_NEW(&store->arena, float, actions);
+    actor->log_prob = TROP_NEW(&store->arena, float, streams);
+    TROP_KEEP(store, "actor.steps", &actor->now.steps, 1);
+    TROP_KEEP(store, "actor.episodes", &actor->now.episodes, 1);
+    TROP_KEEP(store, "actor.chunk_steps", &actor->chunk_steps, 1);
+    TROP_KEEP(store, "actor.chunk_episodes", &actor->chunk_episodes, 1);
+    if (policy->options.use_sde) {
+        trop_shape s = weight_noise_shape(actor);
+        actor->weight_noise = trop_store_allocate(store, sizeof(float) * streams * s.rows * s.cols);
+        trop_array noise = {
+            "actor.weight_noise", TROP_F32, 3, {s.members, s.rows, s.cols}, actor->weight_noise};
+        trop_store_add(store, noise, true);
+        TROP_KEEP(store, "actor.noise_age", &actor->noise_age, 1);
+    }
+    return store->arena.status;
+}
+
+void trop_actor_free(trop_actor *actor)
+{
+    trop_store_free(&actor->store);
+}
+
+static trop_tensor held_weight_noise(trop_actor *actor, trop_tape *t)
+{
+    trop_shape shape = weight_noise_shape(actor);
+    if (actor->noise_age == 0) {
+        trop_tensor fresh = trop_normal(t, shape);
+        if (t->status == TROP_OK)
+            TROP_MAP(t->device, copy, 1, trop_size(fresh), actor->weight_noise, fresh->value,
+                     .add = false);
+    }
+    if (++actor->noise_age == actor->options.sde_sample_freq)
+        actor->noise_age = 0;
+    return trop_constant(t, actor->weight_noise, shape);
+}
+
+static trop_sample sample_policy(trop_actor *actor, trop_tape *t, trop_observed obs)
+{
+    const trop_policy *policy = actor->policy;
+    if (!trop_policy_is_stochastic(policy))
+        return (trop_sample){.action = trop_best_action(t, policy, obs)};
+    trop_distribution pi = trop_policy_distribution(t, policy, obs);
+    if (actor->weight_noise)
+        pi.weight_noise = held_weight_noise(actor, t);
+    if (policy->plan.kind == TROP_SQUASHED_GAUSSIAN)
+        return trop_squashed_gaussian(t, pi);
+    trop_tensor action = trop_draw(t, pi);
+    return (trop_sample){action, trop_log_prob(t, pi, action)};
+}
+
+static trop_status ask_policy(trop_actor *actor)
+{
+    trop_tape *t = actor->tape;
+    const trop_senses *senses = &actor->policy->senses;
+    trop_tape_begin(t);
+    trop_tensor raw =
+        trop_input(t, actor->observation, (trop_shape){1, actor->plan.streams, senses->size});
+    trop_sample sample = sample_policy(actor, t, trop_observe(t, senses, raw));
+    TROP_TRY(trop_tape_end(t));
+    if (actor->plan.layout.log_prob.size)
+        TROP_TRY(trop_read(t, sample.log_prob, actor->log_prob));
+    return trop_read(t, sample.action, actor->action);
+}
+
+trop_status trop_actor_act(trop_actor *actor, const float *observations)
+{
+    const trop_spaces *spaces = &actor->policy->spaces;
+    int streams = actor->plan.streams;
+    memcpy(actor->observation, observations, sizeof(float) * streams * spaces->observation_size);
+    bool is_random = actor->now.steps < actor->options.learning_starts &&
+                     actor->options.warmup_actions == RANDOM_WARM_UP;
+    if (!is_random)
+        TROP_TRY(ask_policy(actor));
+    actor->epsilon = trop_epsilon(&actor->exploration.options, &actor->now);
+    for (int stream = 0; stream < streams; stream++) {
+        float *action = actor->action + (size_t)stream * spaces->action.size;
+        if (is_random)
+            trop_act_randomly(&actor->exploration, action);
+        else
+            trop_explore(&actor->exploration, stream, actor->epsilon, action);
+    }
+    return trop_policy_to_env(actor->policy, actor->action, streams, actor->env_action);
+}
+
+static trop_row_kind kind_after(uint8_t outcome)
+{
+    if (outcome & TROP_TERMINATED)
+        return TROP_ROW_TERMINATED;
+    return outcome & TROP_TRUNCATED ? TROP_ROW_TRUNCATED : TROP_ROW_OPEN;
+}
+
+void trop_actor_observe(trop_actor *actor, const trop_env_results *results)
+{
+    const trop_actor_options *o = &actor->options;
+    size_t size = actor->policy->spaces.observation_size,
+           actions = actor->policy->spaces.action.size;
+    for (int stream = 0; stream < actor->plan.streams; stream++) {
+        uint8_t outcome = results->outcome[stream];
+        if (trop_is_restart_only(outcome))
+            continue;
+        trop_step step = {.observation = actor->observation + stream * size,
+                          .action = actor->action + stream * actions,
+                          .log_prob = actor->log_prob[stream],
+                          .reward = (float)o->reward_scale * results->reward[stream],
+                          .next_observation = results->observation + stream * size,
+                          .next_kind = kind_after(outcome)};
+        if (step.next_kind == TROP_ROW_TERMINATED && o->terminal_reward.is_set)
+            step.reward = (float)o->terminal_reward.value;
+        trop_chunk_add(&actor->chunk, stream, &step);
+        actor->now.steps++;
+        if (trop_ends_episode(outcome)) {
+            actor->now.episodes++;
+            actor->chunk_episodes++;
+            trop_exploration_end_episode(&actor->exploration, stream);
+        }
+    }
+    actor->chunk_steps++;
+}
+
+bool trop_actor_has_chunk(const trop_actor *actor)
+{
+    return actor->chunk_steps >= actor->plan.steps ||
+           (actor->plan.episodes && actor->chunk_episodes >= actor->plan.episodes);
+}
+
+void trop_actor_clear_chunk(trop_actor *actor)
+{
+    trop_chunk_clear(&actor->chunk);
+    actor->chunk_steps = actor->chunk_episodes = 0;
+}
+
+void trop_actor_start_rollout(trop_actor *actor)
+{
+    actor->noise_age = 0;
+}

@@ -1,0 +1,23 @@
+/* The terms that the algorithms' equations share. */
+#ifndef TROP_RL_LOSSES_H
+#define TROP_RL_LOSSES_H
+
+#include "grad/ops.h"
+
+/* reward + discount * next_value. A target carries no gradient. */
+trop_tensor trop_td_target(trop_tape *t, trop_tensor reward, trop_tensor discount,
+                           trop_tensor next_value);
+
+/* q - alpha * log_prob. No gradient reaches alpha. */
+trop_tensor trop_soft_value(trop_tape *t, trop_tensor q, trop_tensor alpha, trop_tensor log_prob);
+
+/* Each is a mean over the batch, and a sum over q's members, which all aim at y. weight, if not
+ * NULL, multiplies each row's loss. */
+trop_tensor trop_squared_error(trop_tape *t, trop_tensor q, trop_tensor y, trop_tensor weight);
+trop_tensor trop_huber_error(trop_tape *t, trop_tensor q, trop_tensor y, trop_tensor weight);
+
+/* -log_alpha * (mean log_prob + target_entropy), whose gradient reaches log_alpha alone. */
+trop_tensor trop_temperature_loss(trop_tape *t, trop_tensor log_alpha, trop_tensor log_prob,
+                                  double target_entropy);
+
+#endif

@@ -1,0 +1,220 @@
+#include "rl/policy.h"
+
+#include "base/text.h"
+
+#define TROP_OPTIONS_STRUCT trop_policy_options
+const trop_option_group trop_policy_group = TROP_OPTION_GROUP(TROP_POLICY_OPTIONS);
+
+#define LARGEST_BOUND 1e15F /* A wider box means "any number", and squaring it would overflow. */
+enum { LEAST_LOG_STD = -20, MOST_LOG_STD = 2, MOST_SDE_MEAN = 2, ROWS_AT_ONCE = 256 };
+
+static trop_status copy_plan(trop_policy *policy, const trop_policy_plan *plan)
+{
+    trop_arena *arena = &policy->store.arena;
+    int count = 0;
+    while (plan->env_args && plan->env_args[count])
+        count++;
+    const char **args = TROP_NEW(arena, const char *, count + 1);
+    for (int i = 0; args && i < count; i++)
+        args[i] = trop_arena_print(arena, "%s", plan->env_args[i]);
+    policy->plan = (trop_policy_plan){plan->kind,
+                                      &policy->settings,
+                                      &policy->spaces,
+                                      trop_arena_print(arena, "%s", plan->algorithm),
+                                      trop_arena_print(arena, "%s", plan->env_id),
+                                      args};
+    const trop_option_group *const groups[] = {&trop_policy_group, NULL};
+    TROP_TRY(trop_settings_init(&policy->settings, arena, "a policy", groups, NULL));
+    for (int i = 0; i < trop_policy_group.count; i++) {
+        const char *name = trop_policy_group.rows[i].name;
+        const trop_setting *given = trop_settings_find(plan->settings, name);
+        if (given)
+            TROP_TRY(trop_settings_set(&policy->settings, name, given->text));
+    }
+    trop_settings_read(&policy->settings, &trop_policy_group, &policy->options);
+    const trop_spaces *spaces = plan->spaces;
+    TROP_TRY(trop_spaces_init(&policy->spaces, arena, spaces->parts, spaces->part_count,
+                              &spaces->action));
+    return arena->status;
+}
+
+static trop_status find_action_scale(trop_policy *policy)
+{
+    const trop_space *action = &policy->spaces.action;
+    policy->centre = TROP_NEW(&policy->store.arena, float, action->size);
+    policy->half_range = TROP_NEW(&policy->store.arena, float, action->size);
+    TROP_TRY(policy->store.arena.status);
+    for (int i = 0; i < action->size; i++) {
+        float low = action->low[i], high = action->high[i];
+        bool is_bounded = fabsf(low) <= LARGEST_BOUND && fabsf(high) <= LARGEST_BOUND;
+        if (!is_bounded && policy->plan.kind != TROP_GAUSSIAN)
+            return trop_fail(TROP_BAD_INPUT,
+                             "%s spreads its actions over their whole range, but dimension %d of "
+                             "%s's is from %s to %s; give it the bounds that the task really has, "
+                             "or use ppo",
+                             policy->plan.algorithm, i, policy->plan.env_id,
+                             trop_float_text(low).text, trop_float_text(high).text);
+        bool is_scaled = is_bounded && action->kind == TROP_CONTINUOUS;
+        policy->centre[i] = is_scaled ? (low + high) / 2 : is_bounded ? low : 0;
+        policy->half_range[i] = is_scaled ? (high - low) / 2 : 1;
+    }
+    return TROP_OK;
+}
+
+static trop_network_plan plan_network(const trop_policy *policy)
+{
+    const trop_policy_options *o = &policy->options;
+    const trop_space *action = &policy->spaces.action;
+    trop_policy_kind kind = policy->plan.kind;
+    int outputs = action->kind == TROP_DISCRETE ? trop_space_choices(action, 0) : action->size;
+    trop_network_plan plan = {.name = "policy",
+                              .members = 1,
+                              .inputs = policy->senses.width,
+                              .hidden = o->net_arch,
+                              .activation = o->activation,
+                              .is_orthogonal = o->ortho_init,
+                              .heads = {{"output", outputs, 0.01F}},
+                              .first_log_std = (float)o->log_std_init};
+    if (o->use_sde)
+        plan.log_std = TROP_LOG_STD_PER_FEATURE;
+    else if (kind == TROP_GAUSSIAN)
+        plan.log_std = TROP_SHARED_LOG_STD;
+    else if (kind == TROP_SQUASHED_GAUSSIAN)
+        plan.heads[1] = (trop_head_plan){"log_std", outputs, 0.01F};
+    else if (o->dueling)
+        plan.heads[1] = (trop_head_plan){"value", 1, 1};
+    return plan;
+}
+
+static trop_status build(trop_policy *policy, const trop_policy_plan *given, const char *device,
+                         uint64_t seed)
+{
+    const trop_policy_options *o = &policy->options;
+    TROP_TRY(copy_plan(policy, given));
+    if (o->use_sde && policy->spaces.action.kind == TROP_DISCRETE)
+        return trop_fail(TROP_BAD_INPUT,
+                         "use_sde is for continuous actions, but those of %s are discrete; leave "
+                         "it out",
+                         given->env_id);
+    TROP_TRY(find_action_scale(policy));
+    TROP_TRY(trop_device_open(device, &policy->store.device));
+    float limit = o->normalize & TROP_NORMALISE_OBSERVATIONS ? (float)o->clip_obs : 0;
+    TROP_TRY(trop_senses_init(&policy->senses, &policy->store, policy->spaces.parts,
+                              policy->spaces.part_count, limit));
+    trop_network_plan plan = plan_network(policy);
+    TROP_TRY(trop_network_init(&policy->network, &policy->store, &plan, seed));
+    policy->scratch.device = policy->store.device;
+    policy->tape = trop_tape_create(&policy->scratch, "unused", 0);
+    return policy->scratch.arena.status;
+}
+
+trop_status trop_policy_create(const trop_policy_plan *plan, const char *device, uint64_t seed,
+                               trop_policy **out)
+{
+    trop_arena arena = {0};
+    trop_policy *policy = *out = TROP_NEW(&arena, trop_policy, 1);
+    if (!policy)
+        return TROP_FAILED;
+    policy->store.arena = arena;
+    trop_status status = build(policy, plan, device, seed);
+    if (status != TROP_OK) {
+        trop_policy_destroy(policy);
+        *out = NULL;
+    }
+    return status;
+}
+
+void trop_policy_destroy(trop_policy *policy)
+{
+    if (!policy)
+        return;
+    trop_device *device = policy->store.device;
+    trop_store_free(&policy->scratch);
+    trop_store_free(&policy->store);
+    trop_device_close(device);
+}
+
+static trop_tensor first_head(trop_tape *t, const trop_policy *policy, trop_tensor features)
+{
+    trop_tensor output = trop_head(t, &policy->network, 0, features);
+    bool is_held = policy->plan.kind == TROP_SQUASHED_GAUSSIAN && policy->options.use_sde;
+    return is_held ? trop_clamp(t, output, -MOST_SDE_MEAN, MOST_SDE_MEAN) : output;
+}
+
+trop_distribution trop_policy_distribution(trop_tape *t, const trop_policy *policy,
+                                           trop_observed obs)
+{
+    const trop_network *network = &policy->network;
+    trop_tensor features = trop_features(t, network, obs, NULL);
+    trop_tensor output = first_head(t, policy, features);
+    if (policy->plan.kind == TROP_CATEGORICAL)
+        return trop_categorical(t, output);
+    if (!network->log_std) {
+        trop_tensor log_std = trop_head(t, network, 1, features);
+        return trop_gaussian(t, output, trop_clamp(t, log_std, LEAST_LOG_STD, MOST_LOG_STD));
+    }
+    trop_tensor log_std =
+        policy->options.learn_std ? network->log_std : trop_detach(t, network->log_std);
+    if (!policy->options.use_sde)
+        return trop_gaussian(t, output, log_std);
+    /* As in the gSDE paper's code, on-policy methods do not train the features through the noise.
+     */
+    if (policy->plan.kind == TROP_GAUSSIAN)
+        features = trop_detach(t, features);
+    return trop_state_dependent_gaussian(t, output, features, log_std);
+}
+
+trop_tensor trop_action_values(trop_tape *t, const trop_network *network, trop_observed obs)
+{
+    trop_tensor features = trop_features(t, network, obs, NULL);
+    trop_tensor advantages = trop_head(t, network, 0, features);
+    if (!network->heads[1].weight)
+        return advantages;
+    /* Eq. 9 of Wang et al., arXiv:1511.06581: Q = V + A - mean A. */
+    int actions = advantages->shape.cols;
+    trop_tensor value = trop_head(t, network, 1, features);
+    trop_tensor offset = trop_add_scaled(t, value, -1.0 / actions, trop_sum_columns(t, advantages));
+    return trop_add(t, advantages, trop_spread(t, offset, actions));
+}
+
+trop_tensor trop_best_action(trop_tape *t, const trop_policy *policy, trop_observed obs)
+{
+    trop_tensor output = first_head(t, policy, trop_features(t, &policy->network, obs, NULL));
+    if (policy->spaces.action.kind == TROP_DISCRETE)
+        return trop_argmax(t, output);
+    return policy->plan.kind == TROP_GAUSSIAN ? output : trop_tanh(t, output);
+}
+
+trop_status trop_policy_to_env(const trop_policy *policy, const float *actions, size_t count,
+                               float *env_actions)
+{
+    const trop_space *space = &policy->spaces.action;
+    for (size_t row = 0, at = 0; row < count; row++) {
+        for (int i = 0; i < space->size; i++, at++) {
+            float action = policy->centre[i] + policy->half_range[i] * actions[at];
+            if (isnan(action))
+                return trop_fail(TROP_FAILED,
+                                 "the policy's action %d is NaN, as its network "
+                                 "overflowed; scale the observations down",
+                                 i);
+            env_actions[at] = trop_clampf(action, space->low[i], space->high[i]);
+        }
+    }
+    return TROP_OK;
+}
+
+trop_status trop_policy_decide(trop_policy *policy, const float *observations, size_t count,
+                               float *env_actions)
+{
+    trop_tape *t = policy->tape;
+    int size = policy->spaces.observation_size;
+    for (size_t first = 0; first < count; first += ROWS_AT_ONCE) {
+        trop_shape shape = {1, (int)TROP_MIN(count - first, ROWS_AT_ONCE), size};
+        trop_tape_begin(t);
+        trop_tensor raw = trop_input(t, observations + first * size, shape);
+        trop_tensor action = trop_best_action(t, policy, trop_observe(t, &policy->senses, raw));
+        TROP_TRY(trop_tape_end(t));
+        TROP_TRY(trop_read(t, action, env_actions + first * policy->spaces.action.size));
+    }
+    return trop_policy_to_env(policy, env_actions, count, env_actions);
+}

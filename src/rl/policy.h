@@ -1,0 +1,102 @@
+/* A policy is all that acting needs: the spaces, the senses, one network and the meaning of its
+ * outputs. Every algorithm's is this struct, so saving, evaluating and acting are written once.
+ *
+ * Inside the library a continuous action is in [-1, 1] wherever it has bounds, and a discrete one
+ * counts from 0. trop_policy_to_env alone turns that into the environment's units. */
+#ifndef TROP_RL_POLICY_H
+#define TROP_RL_POLICY_H
+
+#include "base/settings.h"
+#include "env/spaces.h"
+#include "nn/distribution.h"
+#include "nn/network.h"
+
+#define TROP_NETWORK_OPTIONS(X) \
+    X(INTS, net_arch, "64,64", 1, 65536, "Widths of the hidden layers") \
+    X(CHOICE, activation, "relu", TROP_ACTIVATION_NAMES, 0, "Function of the hidden layers") \
+    X(BOOL, ortho_init, "false", 0, 0, "Start from orthogonal weights") \
+    X(CHOICE, normalize, "false", "false|observations|rewards|true", 0, \
+      "What to scale by its running statistics; true is both") \
+    X(REAL, clip_obs, "10", 1e-3, 1e9, "Limit of a normalised observation")
+
+#define TROP_SDE_OPTIONS(X) \
+    X(BOOL, use_sde, "false", 0, 0, "Explore with smooth noise that depends on the state (gSDE)") \
+    X(REAL, log_std_init, "0", -20, 5, "First log deviation, of gSDE or of a plain Gaussian policy")
+
+#define TROP_LEARN_STD_OPTION(X) \
+    X(BOOL, learn_std, "true", 0, 0, "Train the log deviation; false keeps log_std_init")
+
+#define TROP_DUELING_OPTION(X) \
+    X(BOOL, dueling, "false", 0, 0, "Learn Q as a state's value plus each action's advantage")
+
+#define TROP_POLICY_OPTIONS(X) \
+    TROP_NETWORK_OPTIONS(X) TROP_SDE_OPTIONS(X) TROP_LEARN_STD_OPTION(X) TROP_DUELING_OPTION(X)
+
+typedef struct {
+    TROP_POLICY_OPTIONS(TROP_OPTION_FIELD)
+} trop_policy_options;
+
+extern const trop_option_group trop_policy_group;
+
+enum { TROP_NORMALISE_OBSERVATIONS = 1, TROP_NORMALISE_REWARDS = 2 }; /* Bits of `normalize`. */
+
+typedef enum {
+    TROP_NO_POLICY,
+    TROP_SQUASHED_GAUSSIAN, /* The tanh of a Gaussian whose deviation depends on the state. */
+    TROP_DETERMINISTIC,     /* The tanh of the network's output. */
+    TROP_GAUSSIAN,          /* A Gaussian, clipped to the bounds. */
+    TROP_CATEGORICAL,
+    TROP_ACTION_VALUES /* The action with the highest Q. */
+} trop_policy_kind;
+
+typedef struct {
+    trop_policy_kind kind;
+    const trop_settings *settings; /* Any that have some of the policy's options. */
+    const trop_spaces *spaces;
+    const char *algorithm;
+    const char *env_id;
+    const char *const *env_args; /* NULL, or a list that ends with NULL. */
+} trop_policy_plan;
+
+typedef struct trop_policy {
+    trop_store store;
+    trop_policy_plan plan; /* Its own copy. */
+    trop_settings settings;
+    trop_policy_options options;
+    trop_spaces spaces;
+    trop_senses senses;
+    trop_network network;
+    float *centre, *half_range;
+
+    trop_store scratch; /* For deciding; none of it is saved. */
+    trop_tape *tape;
+} trop_policy;
+
+trop_status trop_policy_create(const trop_policy_plan *plan, const char *device, uint64_t seed,
+                               trop_policy **out);
+void trop_policy_destroy(trop_policy *policy); /* NULL is allowed. */
+
+static inline bool trop_policy_is_stochastic(const trop_policy *policy)
+{
+    return policy->plan.kind != TROP_DETERMINISTIC && policy->plan.kind != TROP_ACTION_VALUES;
+}
+
+/* Of a stochastic policy; for a squashed one, before the tanh. */
+trop_distribution trop_policy_distribution(trop_tape *t, const trop_policy *policy,
+                                           trop_observed obs);
+
+/* Of a policy of action values. network is its own, or a target copy. */
+trop_tensor trop_action_values(trop_tape *t, const trop_network *network, trop_observed obs);
+
+/* The action without any exploration. */
+trop_tensor trop_best_action(trop_tape *t, const trop_policy *policy, trop_observed obs);
+
+/* Converts `count` actions, and refuses a NaN. The arrays may be the same. */
+trop_status trop_policy_to_env(const trop_policy *policy, const float *actions, size_t count,
+                               float *env_actions);
+
+/* The best actions, in the environment's units, for `count` raw observations. */
+trop_status trop_policy_decide(trop_policy *policy, const float *observations, size_t count,
+                               float *env_actions);
+
+#endif
