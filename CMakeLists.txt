@@ -25,7 +25,7 @@ pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET yaml-0.1 jansson)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS src/*.c)
-list(FILTER SOURCES EXCLUDE REGEX "src/cli/main\\.c$|src/backend/cuda/")
+list(FILTER SOURCES EXCLUDE REGEX "src/cli/main\\.c$")
 include(cmake/kernels.cmake)
 
 # One set of objects serves the shared library, the command and the tests.
@@ -35,6 +35,8 @@ target_link_libraries(engine PUBLIC PkgConfig::FORMATS ${CSV_LIBRARY} m ${CMAKE_
 
 add_library(tropism SHARED)
 target_link_libraries(tropism PRIVATE engine)
+
+include(cmake/cuda.cmake)
 
 # The Python package holds the library beside its modules.
 if(SKBUILD)

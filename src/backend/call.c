@@ -49,8 +49,8 @@ void trop_call_point(trop_call *call, const trop_operand *operand, const void *m
 /* Each op says how many elements lie behind each of its pointers; those to const are only read.
  * The check of a device proves these extents against the reference kernels. */
 #define OPERANDS(name) \
-    static inline void name##_operands(const trop_call *call, \
-                                       const __typeof__(call->args.name) *a, trop_operands *list)
+    static inline void name##_operands( \
+        const trop_call *call, const __typeof__(call->args.name) *a, trop_operand_list *list)
 #define USES(field, elements) \
     (list->at[list->count++] = (trop_operand){ \
          #field, (const char *)&a->field - (const char *)call, (const char *)a->field, \
@@ -80,8 +80,8 @@ OPERANDS(sum)
         USES(times, outputs * a->length);
 }
 
-static void formula_operands(const trop_call *call, const trop_formula_args *a, trop_operands *list,
-                             int inputs, int derivatives)
+static void formula_operands(const trop_call *call, const trop_formula_args *a,
+                             trop_operand_list *list, int inputs, int derivatives)
 {
     USES(value, PLACES), USES(x, PLACES), USES(s, 1);
     if (inputs > 1)
@@ -195,9 +195,9 @@ OPERANDS(polyak)
     USES(target, PLACES), USES(weight, PLACES);
 }
 
-trop_operands trop_call_operands(const trop_call *call)
+trop_operand_list trop_call_operands(const trop_call *call)
 {
-    trop_operands list = {.count = 0};
+    trop_operand_list list = {.count = 0};
 #define LIST(name, ...) \
     case TROP_OP_##name: \
         (name##_operands)(call, &call->args.name, &list); \

@@ -39,9 +39,9 @@ enum { TROP_MOST_OPERANDS = 12 };
 typedef struct {
     trop_operand at[TROP_MOST_OPERANDS];
     int count;
-} trop_operands;
+} trop_operand_list;
 
-trop_operands trop_call_operands(const trop_call *call);
+trop_operand_list trop_call_operands(const trop_call *call);
 void trop_call_point(trop_call *call, const trop_operand *operand, const void *memory);
 
 static inline bool trop_operand_overlaps(const trop_operand *operand, const void *start,

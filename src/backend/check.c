@@ -1,6 +1,7 @@
 #include "backend/check.h"
 
 #include "backend/check_call.h"
+#include "backend/check_pass.h"
 
 typedef struct {
     trop_device *device;
@@ -111,9 +112,9 @@ static trop_status check_products(checker *c)
 enum { QUICK_SUMS = 4 };
 static const struct {
     int outer, length, inner;
-} sum_shapes[] = {{1, 259, 1},  {2, 37, 83},   {301, 3, 1},   {1, 20011, 1}, {1, 1, 1},
-                  {5, 67, 1},   {3, 1, 17},    {7, 130, 3},   {1, 2, 1031},  {2, 256, 256},
-                  {3, 9001, 1}, {2, 2053, 35}, {1, 300007, 1}};
+} sum_shapes[] = {{1, 259, 1},  {2, 37, 83},   {301, 3, 1},    {1, 20011, 1}, {1, 1, 1},
+                  {5, 67, 1},   {3, 1, 17},    {7, 130, 3},    {1, 2, 1031},  {2, 256, 256},
+                  {3, 9001, 1}, {2, 2053, 35}, {1, 300007, 1}, {2, 4400, 3},  {1, 4507, 5}};
 
 static trop_status check_sums(checker *c)
 {
@@ -200,10 +201,15 @@ static trop_status check_element_op(checker *c, trop_element_op op)
 
 static trop_status check_all(checker *c)
 {
+    enum { FULL_PASSES = 8 };
     for (int op = 0; op < TROP_ELEMENT_OP_COUNT; op++)
         TROP_TRY(check_element_op(c, op));
     TROP_TRY(check_sums(c));
-    return check_products(c);
+    TROP_TRY(check_products(c));
+    for (int pass = 0; pass < (c->is_full ? FULL_PASSES : 1); pass++)
+        if (trop_check_pass(c->device, &c->random) != TROP_OK)
+            return trop_fail(TROP_FAILED, "mixed pass %d: %s", pass, trop_last_error());
+    return TROP_OK;
 }
 
 trop_status trop_device_check(trop_device *device, trop_check_depth depth)

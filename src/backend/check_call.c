@@ -13,7 +13,7 @@ uint64_t trop_filling_marks[TROP_FILLING_COUNT];
 
 typedef struct {
     const trop_call *call;
-    trop_operands operands;
+    trop_operand_list operands;
     size_t first[TROP_MOST_OPERANDS]; /* Where each operand starts in the block. */
     size_t floats;
     float *before, *expected, *actual;

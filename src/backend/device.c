@@ -1,14 +1,29 @@
 #include "backend/device.h"
 
+#include <stdlib.h>
+#include <strings.h>
+
 #include "backend/cpu/cpu.h"
+#include "backend/cuda/module.h"
 #include "base/text.h"
 
 const char *trop_device_name(size_t i)
 {
     if (i == 0)
         return "cpu";
-    const trop_kernels *kernels = trop_cpu_kernels(i - 1);
-    return kernels ? kernels->name : NULL;
+    if (trop_cpu_kernels(i - 1))
+        return trop_cpu_kernels(i - 1)->name;
+    return trop_cpu_kernels(i - 2) && trop_cuda_is_installed() ? "cuda" : NULL;
+}
+
+/* The N of "cuda:N"; 0 for "cuda"; -1 for any other name. */
+static int gpu_ordinal(const char *name)
+{
+    if (strncasecmp(name, "cuda:", strlen("cuda:")) != 0)
+        return trop_same_name(name, "cuda") ? 0 : -1;
+    const char *number = name + strlen("cuda:");
+    size_t digits = strspn(number, "0123456789");
+    return digits >= 1 && digits <= 4 && !number[digits] ? (int)strtol(number, NULL, 10) : -1;
 }
 
 trop_status trop_device_open(const char *name, trop_device **out)
@@ -19,6 +34,8 @@ trop_status trop_device_open(const char *name, trop_device **out)
     for (size_t i = 0; trop_cpu_kernels(i); i++)
         if (trop_same_name(name, trop_cpu_kernels(i)->name))
             return trop_cpu_open(trop_cpu_kernels(i), out);
+    if (gpu_ordinal(name) >= 0)
+        return trop_cuda_open(gpu_ordinal(name), out);
 
     char known[200] = "";
     for (size_t i = 0; trop_device_name(i); i++)

@@ -40,7 +40,8 @@ struct trop_device {
 #define TROP_MAP(device, op, rows, cols, ...) \
     (device)->map(device, TROP_OP_##op, &(trop_##op##_args){__VA_ARGS__}, rows, cols)
 
-/* "cpu" is the fastest set of kernels that this processor runs; "cpu:SET" names one. */
+/* "cpu" is the fastest set of kernels that this processor runs; "cpu:SET" names one.
+ * "cuda" is the first NVIDIA GPU, and "cuda:N" another. */
 trop_status trop_device_open(const char *name, trop_device **out);
 void trop_device_close(trop_device *device); /* NULL is allowed. */
 

@@ -4,14 +4,26 @@ target_sources(backend_kernels PRIVATE backend/wide_baseline.c)
 set_source_files_properties(backend/wide_baseline.c PROPERTIES COMPILE_OPTIONS
   "-O1;-g0;-fopenmp-simd;-Wno-psabi")
 
+target_sources(backend_gpu PRIVATE backend/host_driver.c)
+
+add_library(stale_module MODULE backend/stale_module.c)
+target_include_directories(stale_module PRIVATE $<TARGET_PROPERTY:engine,INCLUDE_DIRECTORIES>)
+add_dependencies(backend_cuda stale_module)
+if(TARGET tropism-cuda)
+  add_dependencies(backend_cuda tropism-cuda)
+  set(CUDA_MODULE $<TARGET_FILE:tropism-cuda>)
+endif()
+target_compile_definitions(backend_cuda PRIVATE
+  STALE_MODULE="$<TARGET_FILE:stale_module>" CUDA_MODULE="${CUDA_MODULE}")
+
 # The NEON kernels, under an emulator. An aarch64 machine runs them in backend/kernels.
 if(NOT TROPISM_SANITIZE AND NOT CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   find_program(AARCH64_CC aarch64-linux-gnu-gcc)
   find_program(AARCH64_EMULATOR qemu-aarch64)
   if(AARCH64_CC AND AARCH64_EMULATOR)
     set(NEON_SOURCES ${CMAKE_CURRENT_LIST_DIR}/neon_main.c
-      ${BACKEND}/call.c ${BACKEND}/check.c ${BACKEND}/check_call.c ${BACKEND}/device.c
-      ${BACKEND}/cpu/cpu.c ${BACKEND}/cpu/scalar.c ${BACKEND}/cpu/baseline.c
+      ${BACKEND}/call.c ${BACKEND}/check.c ${BACKEND}/check_call.c ${BACKEND}/check_pass.c
+      ${BACKEND}/device.c ${BACKEND}/cpu/cpu.c ${BACKEND}/cpu/scalar.c ${BACKEND}/cpu/baseline.c
       ${PROJECT_SOURCE_DIR}/src/base/status.c ${PROJECT_SOURCE_DIR}/src/base/text.c)
     foreach(source ${NEON_SOURCES})
       get_filename_component(name ${source} NAME_WE)

@@ -43,7 +43,7 @@ static char *contents_at(opaque *self, const void *start, size_t bytes, const ch
 
 static void run(opaque *self, trop_call call)
 {
-    trop_operands operands = trop_call_operands(&call);
+    trop_operand_list operands = trop_call_operands(&call);
     for (const trop_operand *o = operands.at; o < operands.at + operands.count; o++)
         trop_call_point(&call, o,
                         contents_at(self, o->start, o->bytes, trop_op_name(call.op), o->name));
@@ -103,7 +103,7 @@ static void upload(trop_device *device, void *to, const void *from, size_t bytes
     if (!self->in_pass)
         catch_up(self);
     for (size_t i = 0; i < self->count; i++) {
-        trop_operands operands = trop_call_operands(&self->calls[i]);
+        trop_operand_list operands = trop_call_operands(&self->calls[i]);
         for (const trop_operand *o = operands.at; o < operands.at + operands.count; o++)
             if (trop_operand_overlaps(o, to, bytes))
                 BREACH(self, "upload: this pass has used the memory, as %s of %s", o->name,
@@ -143,7 +143,7 @@ static const trop_call *defer(opaque *self, int op, const void *args, int rows, 
 /* The first operand of a product or a sum is its result. */
 static void forbid_overwriting(opaque *self, const trop_call *call)
 {
-    trop_operands operands = trop_call_operands(call);
+    trop_operand_list operands = trop_call_operands(call);
     for (const trop_operand *o = operands.at + 1; o < operands.at + operands.count; o++)
         if (trop_operand_overlaps(o, operands.at[0].start, operands.at[0].bytes))
             BREACH(self, "%s: the result overwrites %s", trop_op_name(call->op), o->name);
