@@ -36,6 +36,10 @@ target_link_libraries(engine PUBLIC PkgConfig::FORMATS ${CSV_LIBRARY} m ${CMAKE_
 add_library(tropism SHARED)
 target_link_libraries(tropism PRIVATE engine)
 
+add_executable(command src/cli/main.c)
+target_link_libraries(command PRIVATE engine)
+set_target_properties(command PROPERTIES OUTPUT_NAME tropism)
+
 include(cmake/cuda.cmake)
 
 # The Python package holds the library beside its modules.

@@ -97,5 +97,6 @@ trop_status trop_critics_init(trop_network *critics, trop_learner *learner, int 
                               .activation = policy->options.activation,
                               .is_orthogonal = policy->options.ortho_init,
                               .heads = {{"output", 1, 1}}};
-    return trop_network_init(critics, &learner->store, &plan, learner->seed);
+    TROP_TRY(trop_network_lay_out(critics, &learner->store, &plan));
+    return trop_network_randomise(critics, learner->seed);
 }

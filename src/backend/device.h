@@ -13,6 +13,7 @@ typedef struct trop_device trop_device;
 struct trop_device {
     const char *name;
     const char *description;
+    int is_host; /* Its memory is the host's own. */
     /* What went wrong, once allocate has returned NULL or download has failed. */
     char failure[256];
 

@@ -1,4 +1,4 @@
-#include "env/check.h"
+#include "tropism/catalogue.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -45,31 +45,17 @@ static void report(const checker *c, severity level, const char *cure, const cha
     c->sink.report(c->sink.user, &(trop_finding){level == ERROR, problem, cure});
 }
 
-static bool is_unbounded(const trop_space *space, int i)
-{
-    return space->low[i] <= -HUGE_BOUND || space->high[i] >= HUGE_BOUND;
-}
-
 static void check_action_bounds(const checker *c)
 {
     const trop_space *action = &c->env->spaces.action;
     for (int i = 0; i < action->size; i++) {
-        if (is_unbounded(action, i)) {
+        if (!trop_space_is_bounded(action, i)) {
             report(c, ERROR, "Give every action the bounds that it really has; -1 to 1 is usual.",
                    "entry %d of the action is from %s to %s, which is no usable range", i,
                    trop_float_text(action->low[i]).text, trop_float_text(action->high[i]).text);
             return;
         }
     }
-}
-
-static float random_entry(const trop_space *space, int i, trop_random *random)
-{
-    if (space->kind == TROP_DISCRETE)
-        return space->low[i] + (float)trop_random_below(random, trop_space_choices(space, i));
-    if (is_unbounded(space, i))
-        return trop_clampf(trop_random_normal(random), space->low[i], space->high[i]);
-    return (float)trop_random_uniform(random, space->low[i], space->high[i]);
 }
 
 /* An entry that the environment forgets to write then fails as a NaN. */
@@ -97,9 +83,9 @@ static trop_status step(const checker *c, int number, entry_range changed)
     trop_random usual = trop_random_stream(number, "check");
     trop_random other = trop_random_stream(number, "check, changed");
     for (int i = 0; i < COPIES * action->size; i++) {
-        c->actions[i] = random_entry(action, i % action->size, &usual);
+        c->actions[i] = trop_space_draw(action, i % action->size, &usual);
         if (i >= changed.first && i < changed.first + changed.count)
-            c->actions[i] = random_entry(action, i % action->size, &other);
+            c->actions[i] = trop_space_draw(action, i % action->size, &other);
     }
     poison(c->env, c->env->results.observation);
     poison(c->env, c->env->results.first_observation);

@@ -161,3 +161,12 @@ trop_status trop_spaces_match(const trop_spaces *policy, const trop_spaces *env,
                          trop_last_error());
     return TROP_OK;
 }
+
+float trop_space_draw(const trop_space *space, int i, trop_random *random)
+{
+    if (space->kind == TROP_DISCRETE)
+        return space->low[i] + (float)trop_random_below(random, trop_space_choices(space, i));
+    if (!trop_space_is_bounded(space, i))
+        return trop_clampf(trop_random_normal(random), space->low[i], space->high[i]);
+    return (float)trop_random_uniform(random, space->low[i], space->high[i]);
+}

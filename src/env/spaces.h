@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "base/arena.h"
+#include "base/random.h"
 #include "tropism/env.h"
 
 enum {
@@ -41,6 +42,15 @@ trop_space_phrase trop_space_describe(const trop_space *space);
 
 /* Such as "entry 2 of the observation", or `entry 0 of observation part "goal"`. */
 trop_space_phrase trop_spaces_name_entry(const trop_spaces *spaces, const trop_space *space, int i);
+
+/* Bounds past 1e15, such as the largest float, mean "any number": squaring them would overflow. */
+static inline bool trop_space_is_bounded(const trop_space *space, int i)
+{
+    return fabsf(space->low[i]) <= 1e15F && fabsf(space->high[i]) <= 1e15F;
+}
+
+/* A random value for entry i: uniform if it is bounded, else normal. */
+float trop_space_draw(const trop_space *space, int i, trop_random *random);
 
 /* Refuses, naming both shapes, unless a policy made for `policy` can act in `env`. */
 trop_status trop_spaces_match(const trop_spaces *policy, const trop_spaces *env,

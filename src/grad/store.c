@@ -120,7 +120,7 @@ trop_status trop_store_copy(trop_store *to, const trop_store *from)
 {
     const trop_entry *source = from->first;
     for (const trop_entry *entry = to->first; entry; entry = entry->next, source = source->next) {
-        if (source->is_on_device)
+        if (source->is_on_device && !from->device->is_host)
             TROP_TRY(trop_download(from->device, (void *)entry->array.data, source->array.data,
                                    trop_array_bytes(&entry->array)));
         else

@@ -51,7 +51,7 @@ trop_status trop_store_save(trop_store *const *stores, const char *path,
 /* Fills every entry from the array of its name, or none if any is missing or has another shape. */
 trop_status trop_store_load(trop_store *store, const trop_safetensors *contents);
 
-/* Between two stores that were built alike, `to` being on a CPU. */
+/* Between two stores that were built alike, at least one of which is on a CPU. */
 trop_status trop_store_copy(trop_store *to, const trop_store *from);
 
 #endif

@@ -17,7 +17,8 @@ static trop_layer add_layer(trop_network *network, const char *name, int inputs,
     return layer;
 }
 
-static trop_status lay_out(trop_network *network, trop_store *store, const trop_network_plan *plan)
+trop_status trop_network_lay_out(trop_network *network, trop_store *store,
+                                 const trop_network_plan *plan)
 {
     *network = (trop_network){.plan = *plan, .weights = trop_weights_create(store, plan->name)};
     int width = plan->inputs;
@@ -57,10 +58,9 @@ static trop_status initialise_layer(trop_layer layer, bool is_orthogonal, float 
     return TROP_OK;
 }
 
-trop_status trop_network_init(trop_network *network, trop_store *store,
-                              const trop_network_plan *plan, uint64_t seed)
+trop_status trop_network_randomise(trop_network *network, uint64_t seed)
 {
-    TROP_TRY(lay_out(network, store, plan));
+    const trop_network_plan *plan = &network->plan;
     trop_random random = trop_random_stream(seed, plan->name);
     bool is_orthogonal = plan->is_orthogonal;
     for (int i = 0; i < plan->hidden.count; i++)
@@ -68,8 +68,8 @@ trop_status trop_network_init(trop_network *network, trop_store *store,
     for (int i = 0; i < TROP_MOST_HEADS && plan->heads[i].name; i++)
         TROP_TRY(initialise_layer(network->heads[i], is_orthogonal, plan->heads[i].gain, &random));
     if (network->log_std)
-        TROP_MAP(store->device, fill, 1, trop_size(network->log_std), network->log_std->value,
-                 plan->first_log_std);
+        TROP_MAP(network->weights->store->device, fill, 1, trop_size(network->log_std),
+                 network->log_std->value, plan->first_log_std);
     return TROP_OK;
 }
 
@@ -78,7 +78,7 @@ trop_status trop_network_copy(trop_network *copy, trop_store *store, const trop_
     trop_network_plan plan = original->plan;
     plan.name = trop_arena_print(&store->arena, "target_%s", plan.name);
     TROP_TRY(store->arena.status);
-    TROP_TRY(lay_out(copy, store, &plan));
+    TROP_TRY(trop_network_lay_out(copy, store, &plan));
     TROP_MAP(store->device, copy, 1, (int)copy->weights->size, copy->weights->values,
              original->weights->values, .add = false);
     return TROP_OK;

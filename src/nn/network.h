@@ -38,8 +38,10 @@ typedef struct {
     trop_tensor log_std;
 } trop_network;
 
-trop_status trop_network_init(trop_network *network, trop_store *store,
-                              const trop_network_plan *plan, uint64_t seed);
+/* Makes its weights, which are zero until they are randomised or loaded. */
+trop_status trop_network_lay_out(trop_network *network, trop_store *store,
+                                 const trop_network_plan *plan);
+trop_status trop_network_randomise(trop_network *network, uint64_t seed);
 
 /* A target network: a copy, named "target_NAME". */
 trop_status trop_network_copy(trop_network *copy, trop_store *store, const trop_network *original);

@@ -5,7 +5,6 @@
 #define TROP_OPTIONS_STRUCT trop_policy_options
 const trop_option_group trop_policy_group = TROP_OPTION_GROUP(TROP_POLICY_OPTIONS);
 
-#define LARGEST_BOUND 1e15F /* A wider box means "any number", and squaring it would overflow. */
 enum { LEAST_LOG_STD = -20, MOST_LOG_STD = 2, MOST_SDE_MEAN = 2, ROWS_AT_ONCE = 256 };
 
 static trop_status copy_plan(trop_policy *policy, const trop_policy_plan *plan)
@@ -35,6 +34,10 @@ static trop_status copy_plan(trop_policy *policy, const trop_policy_plan *plan)
     const trop_spaces *spaces = plan->spaces;
     TROP_TRY(trop_spaces_init(&policy->spaces, arena, spaces->parts, spaces->part_count,
                               &spaces->action));
+    spaces = &policy->spaces;
+    policy->info = (trop_policy_info){
+        policy->plan.algorithm, policy->plan.env_id,      args,          spaces->parts,
+        spaces->part_count,     spaces->observation_size, spaces->action};
     return arena->status;
 }
 
@@ -46,7 +49,7 @@ static trop_status find_action_scale(trop_policy *policy)
     TROP_TRY(policy->store.arena.status);
     for (int i = 0; i < action->size; i++) {
         float low = action->low[i], high = action->high[i];
-        bool is_bounded = fabsf(low) <= LARGEST_BOUND && fabsf(high) <= LARGEST_BOUND;
+        bool is_bounded = trop_space_is_bounded(action, i);
         if (!is_bounded && policy->plan.kind != TROP_GAUSSIAN)
             return trop_fail(TROP_BAD_INPUT,
                              "%s spreads its actions over their whole range, but dimension %d of "
@@ -86,8 +89,7 @@ static trop_network_plan plan_network(const trop_policy *policy)
     return plan;
 }
 
-static trop_status build(trop_policy *policy, const trop_policy_plan *given, const char *device,
-                         uint64_t seed)
+static trop_status build(trop_policy *policy, const trop_policy_plan *given, const char *device)
 {
     const trop_policy_options *o = &policy->options;
     TROP_TRY(copy_plan(policy, given));
@@ -102,26 +104,61 @@ static trop_status build(trop_policy *policy, const trop_policy_plan *given, con
     TROP_TRY(trop_senses_init(&policy->senses, &policy->store, policy->spaces.parts,
                               policy->spaces.part_count, limit));
     trop_network_plan plan = plan_network(policy);
-    TROP_TRY(trop_network_init(&policy->network, &policy->store, &plan, seed));
+    TROP_TRY(trop_network_lay_out(&policy->network, &policy->store, &plan));
     policy->scratch.device = policy->store.device;
     policy->tape = trop_tape_create(&policy->scratch, "unused", 0);
     return policy->scratch.arena.status;
 }
 
+static trop_status keep_if_ok(trop_status status, trop_policy **policy)
+{
+    if (status != TROP_OK) {
+        trop_policy_destroy(*policy);
+        *policy = NULL;
+    }
+    return status;
+}
+
+trop_status trop_policy_create_blank(const trop_policy_plan *plan, const char *device,
+                                     trop_policy **out)
+{
+    trop_arena arena = {0};
+    *out = TROP_NEW(&arena, trop_policy, 1);
+    if (!*out)
+        return TROP_FAILED;
+    (*out)->store.arena = arena;
+    return keep_if_ok(build(*out, plan, device), out);
+}
+
 trop_status trop_policy_create(const trop_policy_plan *plan, const char *device, uint64_t seed,
                                trop_policy **out)
 {
-    trop_arena arena = {0};
-    trop_policy *policy = *out = TROP_NEW(&arena, trop_policy, 1);
-    if (!policy)
-        return TROP_FAILED;
-    policy->store.arena = arena;
-    trop_status status = build(policy, plan, device, seed);
-    if (status != TROP_OK) {
-        trop_policy_destroy(policy);
-        *out = NULL;
-    }
-    return status;
+    TROP_TRY(trop_policy_create_blank(plan, device, out));
+    return keep_if_ok(trop_network_randomise(&(*out)->network, seed), out);
+}
+
+trop_status trop_policy_take_weights(trop_policy *policy, const trop_policy *source)
+{
+    const trop_policy_options *ours = &policy->options, *theirs = &source->options;
+    const char *unlike = NULL;
+    if (policy->plan.kind != source->plan.kind)
+        return trop_fail(TROP_BAD_INPUT, "%s's policy is of another kind than %s's",
+                         source->plan.algorithm, policy->plan.algorithm);
+    if (memcmp(&ours->net_arch, &theirs->net_arch, sizeof ours->net_arch) != 0)
+        unlike = "net_arch";
+    else if (ours->activation != theirs->activation)
+        unlike = "activation";
+    else if (!policy->senses.moments != !source->senses.moments)
+        unlike = "normalize";
+    else if (ours->use_sde != theirs->use_sde)
+        unlike = "use_sde";
+    else if (ours->dueling != theirs->dueling)
+        unlike = "dueling";
+    if (unlike)
+        return trop_fail(TROP_BAD_INPUT, "its %s is %s, not %s; use the same", unlike,
+                         trop_settings_find(&source->settings, unlike)->text,
+                         trop_settings_find(&policy->settings, unlike)->text);
+    return trop_store_copy(&policy->store, &source->store);
 }
 
 void trop_policy_destroy(trop_policy *policy)

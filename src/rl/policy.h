@@ -10,6 +10,7 @@
 #include "env/spaces.h"
 #include "nn/distribution.h"
 #include "nn/network.h"
+#include "tropism/policy.h"
 
 #define TROP_NETWORK_OPTIONS(X) \
     X(INTS, net_arch, "64,64", 1, 65536, "Widths of the hidden layers") \
@@ -58,9 +59,10 @@ typedef struct {
     const char *const *env_args; /* NULL, or a list that ends with NULL. */
 } trop_policy_plan;
 
-typedef struct trop_policy {
+struct trop_policy {
     trop_store store;
     trop_policy_plan plan; /* Its own copy. */
+    trop_policy_info info;
     trop_settings settings;
     trop_policy_options options;
     trop_spaces spaces;
@@ -70,11 +72,17 @@ typedef struct trop_policy {
 
     trop_store scratch; /* For deciding; none of it is saved. */
     trop_tape *tape;
-} trop_policy;
+};
 
 trop_status trop_policy_create(const trop_policy_plan *plan, const char *device, uint64_t seed,
                                trop_policy **out);
+/* With weights of zero, to be filled from a file or from another policy. */
+trop_status trop_policy_create_blank(const trop_policy_plan *plan, const char *device,
+                                     trop_policy **out);
 void trop_policy_destroy(trop_policy *policy); /* NULL is allowed. */
+
+/* Copies the weights and the normaliser of a policy on a CPU, if it is built alike. */
+trop_status trop_policy_take_weights(trop_policy *policy, const trop_policy *source);
 
 static inline bool trop_policy_is_stochastic(const trop_policy *policy)
 {

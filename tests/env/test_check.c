@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "env/check.h"
 #include "env/helpers.h"
+#include "tropism/catalogue.h"
 #include "tropism/task_provider.h"
 
 static enum mistake {

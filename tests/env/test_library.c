@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "base/maths.h"
-#include "env/check.h"
 #include "env/helpers.h"
+#include "tropism/catalogue.h"
 
 #define EXAMPLE LIBRARIES "/ball_and_beam.so"
 

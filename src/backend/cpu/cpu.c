@@ -98,6 +98,7 @@ trop_status trop_cpu_open(const trop_kernels *kernels, trop_device **out)
     *self = (cpu){.kernels = kernels};
     self->device = (trop_device){.name = kernels->name,
                                  .description = kernels->description,
+                                 .is_host = true,
                                  .allocate = allocate,
                                  .release = release,
                                  .upload = upload,

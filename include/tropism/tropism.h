@@ -1,0 +1,8 @@
+/* All that a program needs in order to train a policy and to use it. */
+#ifndef TROPISM_TROPISM_H
+#define TROPISM_TROPISM_H
+
+#include "tropism/agent.h"
+#include "tropism/catalogue.h"
+
+#endif

@@ -1,0 +1,63 @@
+/* The calls on a policy that only programs outside the library make, with their checks. */
+#include "base/text.h"
+#include "run/evaluate.h"
+
+void trop_policy_free(trop_policy *policy)
+{
+    trop_policy_destroy(policy);
+}
+
+const trop_policy_info *trop_policy_describe(const trop_policy *policy)
+{
+    return &policy->info;
+}
+
+static trop_status check_observation(const trop_spaces *spaces, const float *observation,
+                                     size_t row)
+{
+    int entry = 0;
+    for (const trop_space *part = spaces->parts; part < spaces->parts + spaces->part_count;
+         part++) {
+        for (int i = 0; i < part->size; i++, entry++) {
+            float x = observation[entry];
+            if (!isfinite(x))
+                return trop_fail(TROP_BAD_INPUT,
+                                 "number %d of observation %zu is %s, but must be finite",
+                                 entry + 1, row + 1, trop_float_text(x).text);
+            if (part->kind == TROP_DISCRETE &&
+                (x != floorf(x) || x < part->low[i] || x > part->high[i]))
+                return trop_fail(
+                    TROP_BAD_INPUT,
+                    "number %d of observation %zu is %s, but must be a whole number from %d to %d",
+                    entry + 1, row + 1, trop_float_text(x).text, (int)part->low[i],
+                    (int)part->high[i]);
+        }
+    }
+    return TROP_OK;
+}
+
+trop_status trop_policy_act(trop_policy *policy, const float *observations, size_t count,
+                            float *actions)
+{
+    for (size_t row = 0; row < count; row++)
+        TROP_TRY(check_observation(&policy->spaces,
+                                   observations + row * policy->spaces.observation_size, row));
+    return trop_policy_decide(policy, observations, count, actions);
+}
+
+trop_status trop_policy_evaluate(trop_policy *policy, const trop_env_source *env, int64_t episodes,
+                                 uint64_t seed, const trop_watcher *watcher, trop_score *out)
+{
+    if (episodes < 1)
+        return trop_fail(TROP_BAD_INPUT, "episodes is %lld, but must be 1 or more",
+                         (long long)episodes);
+    trop_watch watch = {.watcher = watcher};
+    trop_progress unknown = {.recent_return = NAN, .eval_return = NAN};
+    trop_evaluator evaluator;
+    trop_status status = trop_evaluator_open(&evaluator, env);
+    if (status == TROP_OK)
+        status = trop_evaluate(&evaluator,
+                               &(trop_evaluation){policy, episodes, seed, &watch, &unknown}, out);
+    trop_evaluator_close(&evaluator);
+    return status;
+}

@@ -1,0 +1,118 @@
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/command.h"
+
+enum { SPARE_WORDS = 4 };
+
+/* These never take the next word as their value. */
+static bool is_switch(const char *name)
+{
+    static const char *const switches[] = {"json",      "help",  "version",
+                                           "overwrite", "check", "quiet"};
+    for (int i = 0; i < TROP_COUNT(switches); i++)
+        if (trop_same_name(name, switches[i]))
+            return true;
+    return false;
+}
+
+static bool is_flag(const char *argument)
+{
+    return strncmp(argument, "--", 2) == 0;
+}
+
+trop_status trop_parse_arguments(trop_command *command, int count, char **arguments)
+{
+    command->words = TROP_NEW(&command->arena, const char *, count + SPARE_WORDS);
+    command->flags = TROP_NEW(&command->arena, trop_flag, count);
+    for (int i = 0; i < count && command->arena.status == TROP_OK; i++) {
+        const char *argument = strcmp(arguments[i], "-h") == 0 ? "--help" : arguments[i];
+        if (!is_flag(argument)) {
+            command->words[command->word_count++] = argument;
+            continue;
+        }
+        int length = (int)strcspn(argument + 2, "=");
+        trop_flag flag = {trop_arena_print(&command->arena, "%.*s", length, argument + 2)};
+        if (argument[2 + length] == '=')
+            flag.value = argument + 2 + length + 1;
+        else if (flag.name && !is_switch(flag.name) && i + 1 < count && !is_flag(arguments[i + 1]))
+            flag.value = arguments[++i];
+        command->flags[command->flag_count++] = flag;
+    }
+    return command->arena.status;
+}
+
+static const trop_flag *take(trop_command *command, const char *name)
+{
+    const trop_flag *last = NULL;
+    for (trop_flag *flag = command->flags; flag < command->flags + command->flag_count; flag++) {
+        if (trop_same_name(flag->name, name)) {
+            flag->is_taken = true;
+            last = flag;
+        }
+    }
+    return last;
+}
+
+trop_status trop_take_option(trop_command *command, const trop_option *option, void *value)
+{
+    const trop_flag *flag = take(command, option->name);
+    if (flag && option->type != TROP_OPTION_BOOL && (!flag->value || !*flag->value))
+        return trop_fail(TROP_BAD_INPUT, "--%s needs a value after it", flag->name);
+    const char *text = !flag ? option->fallback : flag->value ? flag->value : "true";
+    return text ? trop_option_parse(option, text, value) : TROP_OK;
+}
+
+trop_status trop_take_text(trop_command *command, const char *name, const char **value)
+{
+    *value = NULL;
+    return trop_take_option(command, &(trop_option){TROP_OPTION_TEXT, name}, (void *)value);
+}
+
+trop_status trop_take_switch(trop_command *command, const char *name, bool *value)
+{
+    return trop_take_option(command, &(trop_option){TROP_OPTION_BOOL, name, "false"}, value);
+}
+
+static void set_env_arg(const char **args, const char *arg)
+{
+    size_t key = strcspn(arg, "=") + 1;
+    while (*args && strncmp(*args, arg, key) != 0)
+        args++;
+    *args = arg;
+}
+
+trop_status trop_take_env_args(trop_command *command, const char *const *earlier,
+                               const char *const **out)
+{
+    int count = 0;
+    while (earlier && earlier[count])
+        count++;
+    const char **args = TROP_NEW(&command->arena, const char *, count + command->flag_count + 1);
+    TROP_TRY(command->arena.status);
+    for (int i = 0; i < count; i++)
+        args[i] = earlier[i];
+    for (trop_flag *flag = command->flags; flag < command->flags + command->flag_count; flag++) {
+        if (!trop_same_name(flag->name, "env-arg"))
+            continue;
+        if (!flag->value || *flag->value == '=' || !strchr(flag->value, '='))
+            return trop_fail(TROP_BAD_INPUT,
+                             "--env-arg is \"%s\", but must be KEY=VALUE, as in g=9.81",
+                             flag->value ? flag->value : "");
+        flag->is_taken = true;
+        set_env_arg(args, flag->value);
+    }
+    *out = args;
+    return TROP_OK;
+}
+
+trop_status trop_refuse_other_flags(const trop_command *command)
+{
+    const trop_subcommand *subcommand = command->subcommand;
+    for (int i = 0; i < command->flag_count; i++)
+        if (!command->flags[i].is_taken)
+            return trop_fail(TROP_BAD_INPUT, "%s has no flag --%s\nusage: tropism %s %s\n%s",
+                             subcommand->name, command->flags[i].name, subcommand->name,
+                             subcommand->arguments, subcommand->flags);
+    return TROP_OK;
+}

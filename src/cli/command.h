@@ -1,0 +1,76 @@
+/* What the subcommands share: the parsed command line, and where results go. */
+#ifndef TROP_CLI_COMMAND_H
+#define TROP_CLI_COMMAND_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "base/arena.h"
+#include "base/option.h"
+#include "tropism/tropism.h"
+
+typedef struct {
+    const char *name;  /* Without its dashes. */
+    const char *value; /* NULL if it was given none. */
+    bool is_taken;
+} trop_flag;
+
+typedef struct trop_command trop_command;
+
+typedef struct {
+    const char *name;
+    const char *arguments;
+    const char *summary;
+    const char *flags; /* A line of help for each. */
+    int fewest_words, most_words;
+    trop_status (*run)(trop_command *command);
+} trop_subcommand;
+
+struct trop_command {
+    trop_arena arena;
+    const trop_subcommand *subcommand;
+    const char **words; /* Those after the subcommand's name, then NULLs. */
+    int word_count;
+    trop_flag *flags;
+    int flag_count;
+    const trop_env_provider *provider;
+
+    FILE *out;    /* For results; messages and progress go to standard error. */
+    json_t *json; /* NULL without --json; else the one object to print in their place. */
+};
+
+extern const trop_subcommand trop_train_command, trop_eval_command, trop_act_command,
+    trop_check_command, trop_list_command, trop_help_command;
+extern const trop_subcommand *const trop_subcommands[]; /* Ends with NULL. */
+
+trop_status trop_find_subcommand(const char *name, const trop_subcommand **out);
+
+/* Splits arguments into words and flags: "--name value", "--name=value" or "--name". */
+trop_status trop_parse_arguments(trop_command *command, int count, char **arguments);
+
+/* Each takes a flag, the last if it was given twice. Absent, it is NULL or the option's default. */
+trop_status trop_take_option(trop_command *command, const trop_option *option, void *value);
+trop_status trop_take_text(trop_command *command, const char *name, const char **value);
+trop_status trop_take_switch(trop_command *command, const char *name, bool *value);
+
+/* The arguments in `earlier`, which may be NULL, as each --env-arg changes or adds to them. */
+trop_status trop_take_env_args(trop_command *command, const char *const *earlier,
+                               const char *const **out);
+
+/* Fails if a flag has not been taken. */
+trop_status trop_refuse_other_flags(const trop_command *command);
+
+/* Whether SIGINT or SIGTERM has come. */
+bool trop_is_stop_requested(void);
+
+/* Adds to the JSON result, if there is one. A number that is not finite is null. */
+void trop_put_number(trop_command *command, const char *key, double value);
+void trop_put_count(trop_command *command, const char *key, int64_t value);
+void trop_put_text(trop_command *command, const char *key, const char *value);
+/* Without --json, prints it instead. */
+void trop_put_score(trop_command *command, const trop_score *score);
+
+/* How many decimals of a return are worth showing. */
+int trop_decimals(double value);
+
+#endif

@@ -1,0 +1,124 @@
+/* Runs one command line, and puts the process back as it found it. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "tropism/cli.h"
+
+enum { EXIT_INTERRUPTED = 130 };
+
+const trop_subcommand *const trop_subcommands[] = {&trop_train_command,
+                                                   &trop_eval_command,
+                                                   &trop_act_command,
+                                                   &trop_check_command,
+                                                   &trop_list_command,
+                                                   &trop_help_command,
+                                                   NULL};
+
+static volatile sig_atomic_t stop_requested;
+
+static void request_stop(int signal_number)
+{
+    (void)signal_number;
+    stop_requested = 1;
+}
+
+bool trop_is_stop_requested(void)
+{
+    return stop_requested;
+}
+
+trop_status trop_find_subcommand(const char *name, const trop_subcommand **out)
+{
+    trop_suggestion suggestion = {.given = name};
+    for (int i = 0; (*out = trop_subcommands[i]); i++) {
+        if (trop_same_name(name, (*out)->name))
+            return TROP_OK;
+        trop_suggestion_offer(&suggestion, (*out)->name);
+    }
+    if (trop_suggestion_is_close(&suggestion))
+        return trop_fail(TROP_BAD_INPUT, "there is no command \"%s\"; did you mean \"%s\"?", name,
+                         suggestion.nearest);
+    return trop_fail(TROP_BAD_INPUT, "there is no command \"%s\"; tropism help lists them", name);
+}
+
+static trop_status dispatch(trop_command *command, int argc, char **argv)
+{
+    bool json, help, version;
+    TROP_TRY(trop_parse_arguments(command, argc - 1, argv + 1));
+    TROP_TRY(trop_take_switch(command, "json", &json));
+    TROP_TRY(trop_take_switch(command, "help", &help));
+    TROP_TRY(trop_take_switch(command, "version", &version));
+    if (json && !(command->json = json_object()))
+        return trop_fail(TROP_FAILED, "out of memory");
+    if (version) {
+        trop_put_text(command, "version", trop_version());
+        if (!json)
+            fprintf(command->out, "tropism %s\n", trop_version());
+        return TROP_OK;
+    }
+    command->subcommand = &trop_help_command;
+    if (help)
+        return trop_help_command.run(command);
+    if (command->word_count == 0)
+        return trop_fail(TROP_BAD_INPUT, "say what to do, as in: tropism train sac Pendulum-v1\n"
+                                         "tropism help lists the commands");
+
+    TROP_TRY(trop_find_subcommand(*command->words++, &command->subcommand));
+    const trop_subcommand *subcommand = command->subcommand;
+    if (--command->word_count < subcommand->fewest_words)
+        return trop_fail(TROP_BAD_INPUT, "%s needs more\nusage: tropism %s %s", subcommand->name,
+                         subcommand->name, subcommand->arguments);
+    if (command->word_count > subcommand->most_words)
+        return trop_fail(TROP_BAD_INPUT, "\"%s\" is one word too many\nusage: tropism %s %s",
+                         command->words[subcommand->most_words], subcommand->name,
+                         subcommand->arguments);
+    return subcommand->run(command);
+}
+
+static trop_status run(trop_command *command, int argc, char **argv)
+{
+    trop_status status = dispatch(command, argc, argv);
+    if (json_object_size(command->json) > 0) {
+        json_dumpf(command->json, command->out, JSON_REAL_PRECISION(9));
+        fputc('\n', command->out);
+    }
+    if ((fflush(command->out) != 0 || ferror(command->out)) && status == TROP_OK)
+        return trop_fail(TROP_FAILED, "could not write the result: %s", strerror(errno));
+    return status;
+}
+
+int trop_main(int argc, char **argv, const trop_env_provider *provider)
+{
+    /* A second signal finds the default action, and ends a run that is stuck in its environment. */
+    struct sigaction stop = {.sa_handler = request_stop, .sa_flags = SA_RESTART | SA_RESETHAND};
+    struct sigaction old_interrupt, old_terminate;
+    stop_requested = 0;
+    sigaction(SIGINT, &stop, &old_interrupt);
+    sigaction(SIGTERM, &stop, &old_terminate);
+
+    /* Whatever an environment prints must not mix with the results. */
+    fflush(stdout);
+    trop_command command = {.provider = provider,
+                            .out = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "w")};
+    trop_status status = trop_fail(TROP_FAILED, "standard output is closed");
+    if (command.out) {
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+        status = run(&command, argc, argv);
+        fflush(stdout);
+        dup2(fileno(command.out), STDOUT_FILENO);
+        fclose(command.out);
+    }
+    if (status != TROP_OK)
+        fprintf(stderr, "tropism: %s\n", trop_last_error());
+
+    json_decref(command.json);
+    trop_arena_free(&command.arena);
+    sigaction(SIGINT, &old_interrupt, NULL);
+    sigaction(SIGTERM, &old_terminate, NULL);
+    return status == TROP_INTERRUPTED ? EXIT_INTERRUPTED : (int)status;
+}

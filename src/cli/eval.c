@@ -1,0 +1,53 @@
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/progress.h"
+
+static trop_status evaluate(trop_command *command, trop_policy **policy)
+{
+    static const trop_option episodes_option = {TROP_OPTION_INT, "episodes", "10", 1, 1e9};
+    static const trop_option seed_option = {TROP_OPTION_INT, "seed", "0", 0, 9e15};
+    int64_t episodes, seed;
+    TROP_TRY(trop_take_option(command, &episodes_option, &episodes));
+    TROP_TRY(trop_take_option(command, &seed_option, &seed));
+
+    trop_env_source env = {command->words[1], .provider = command->provider};
+    if (!trop_same_name(command->words[0], "random"))
+        TROP_TRY(trop_policy_load(command->words[0], policy));
+    else if (!env.id)
+        return trop_fail(TROP_BAD_INPUT,
+                         "say where to act at random, as in: tropism eval random Pendulum-v1");
+    /* The run's own arguments hold unless another environment is named. */
+    const trop_policy_info *info = *policy ? trop_policy_describe(*policy) : NULL;
+    if (info && (!env.id || trop_same_name(env.id, info->env_id)))
+        env = (trop_env_source){info->env_id, info->env_args, command->provider};
+    TROP_TRY(trop_take_env_args(command, env.args, &env.args));
+    TROP_TRY(trop_refuse_other_flags(command));
+
+    trop_display display;
+    trop_watcher watcher = trop_display_start(&display, true);
+    trop_score score;
+    TROP_TRY(trop_policy_evaluate(*policy, &env, episodes, seed, &watcher, &score));
+    trop_put_score(command, &score);
+    return TROP_OK;
+}
+
+static trop_status run_command(trop_command *command)
+{
+    trop_policy *policy = NULL;
+    trop_status status = evaluate(command, &policy);
+    trop_policy_free(policy);
+    return status;
+}
+
+const trop_subcommand trop_eval_command = {
+    "eval",
+    "RUN|random [ENV] [--episodes N] [--seed S]",
+    "Score a run's policy, a policy's file or the random agent",
+    "  --episodes N         How many to play; 10 by default\n"
+    "  --seed S             Fixes how they start\n"
+    "  --env-arg KEY=VALUE  An argument for the environment; may be repeated",
+    1,
+    2,
+    run_command};

@@ -1,0 +1,47 @@
+#include "cli/command.h"
+
+static trop_status run_command(trop_command *command)
+{
+    static const trop_option what = {TROP_OPTION_CHOICE, "what to list",
+                                     .choices = "algos|envs|devices"};
+    static const char *const keys[] = {"algos", "envs", "devices"};
+    int catalogue;
+    bool checks = false;
+    TROP_TRY(trop_option_parse(&what, command->words[0], &catalogue));
+    if (catalogue == TROP_DEVICES)
+        TROP_TRY(trop_take_switch(command, "check", &checks));
+    TROP_TRY(trop_refuse_other_flags(command));
+
+    json_object_set_new(command->json, keys[catalogue], json_array());
+    int failures = 0;
+    trop_item item;
+    for (size_t i = 0; trop_list((trop_catalogue)catalogue, i, &item); i++) {
+        const char *verdict = NULL;
+        if (checks && item.is_available) {
+            bool passes = trop_check_device(item.name) == TROP_OK;
+            verdict = passes ? "every op agrees with the reference" : trop_last_error();
+            failures += !passes;
+        }
+        if (command->json)
+            json_array_append_new(json_object_get(command->json, keys[catalogue]),
+                                  json_pack("{s:s, s:s, s:b, s:s*}", "name", item.name, "summary",
+                                            item.summary, "available", item.is_available, "check",
+                                            verdict));
+        else
+            fprintf(command->out, "%-*s %s%s%s\n", catalogue == TROP_ENVIRONMENTS ? 25 : 13,
+                    item.name, item.summary, verdict ? "; " : "", verdict ? verdict : "");
+    }
+    if (catalogue == TROP_ENVIRONMENTS && !command->json)
+        fprintf(stderr, "ENV may also be the path of your own .so or, with the Python package, any "
+                        "Gymnasium id.\n");
+    return failures ? trop_fail(TROP_FAILED, "a device did not pass the check") : TROP_OK;
+}
+
+const trop_subcommand trop_list_command = {
+    "list",
+    "algos|envs|devices",
+    "Show the algorithms, the built-in environments or the devices",
+    "  --check              With devices: run every op on each, against the reference",
+    1,
+    1,
+    run_command};

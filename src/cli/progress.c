@@ -1,0 +1,150 @@
+#include "cli/progress.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "cli/command.h"
+
+enum {
+    LINES_PER_RUN = 10,
+    LONGEST_SILENCE = 30,
+    WIDEST_BAR = 24,
+    NARROWEST_BAR = 6,
+    LINE_BYTES = 512
+};
+
+static trop_numeral short_count(double count)
+{
+    trop_numeral numeral;
+    double unit = count >= 999500 ? 1e6 : count >= 9995 ? 1e3 : 1, scaled = count / unit;
+    int decimals = unit == 1 || scaled >= 99.95 ? 0 : scaled >= 9.995 ? 1 : 2;
+    snprintf(numeral.text, sizeof numeral.text, "%.*f%s", decimals, scaled,
+             unit == 1e6   ? "M"
+             : unit == 1e3 ? "k"
+                           : "");
+    return numeral;
+}
+
+static trop_numeral duration(double seconds)
+{
+    trop_numeral numeral;
+    long whole = (long)ceil(fmin(seconds, 1e9));
+    if (whole >= 3600)
+        snprintf(numeral.text, sizeof numeral.text, "%ldh%02ldm", whole / 3600, whole / 60 % 60);
+    else if (whole >= 60)
+        snprintf(numeral.text, sizeof numeral.text, "%ldm%02lds", whole / 60, whole % 60);
+    else
+        snprintf(numeral.text, sizeof numeral.text, "%lds", whole);
+    return numeral;
+}
+
+static double share_done(const trop_progress *p)
+{
+    return p->total_steps > 0 ? fmin(1, (double)p->steps / (double)p->total_steps) : 1;
+}
+
+static void append_figures(char *line, const trop_progress *p)
+{
+    trop_append(line, LINE_BYTES, "%s/%s", short_count((double)p->steps).text,
+                short_count((double)p->total_steps).text);
+    if (p->seconds > 0 && p->steps > 0)
+        trop_append(line, LINE_BYTES, "  %s steps/s",
+                    short_count((double)p->steps / p->seconds).text);
+    if (!isnan(p->recent_return))
+        trop_append(line, LINE_BYTES, "  return %.*f", trop_decimals(p->recent_return),
+                    p->recent_return);
+}
+
+static void append_time_left(char *line, const trop_progress *p)
+{
+    if (p->steps > 0 && p->steps < p->total_steps)
+        trop_append(line, LINE_BYTES, "  %s left",
+                    duration(p->seconds * (1 / share_done(p) - 1)).text);
+}
+
+static void append_sparkline(char *line, trop_display *display, const trop_progress *p)
+{
+    static const char *const levels[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    int now = (int)fmin(share_done(p) * TROP_SPARK_CELLS, TROP_SPARK_CELLS - 1);
+    for (int i = now; i >= 0 && (i == now || isnan(display->returns[i])); i--)
+        display->returns[i] = p->recent_return;
+    double least = INFINITY, most = -INFINITY;
+    for (int i = 0; i <= now; i++) {
+        least = fmin(least, display->returns[i]);
+        most = fmax(most, display->returns[i]);
+    }
+    for (int i = 0; i <= now && least <= most; i++) {
+        double height = most > least ? (display->returns[i] - least) / (most - least) : 0;
+        trop_append(line, LINE_BYTES, "%s%s", i ? "" : " ", levels[lround(fmax(0, height) * 7)]);
+    }
+}
+
+static void draw_bar(trop_display *display, const trop_progress *p, bool is_last)
+{
+    enum { FIGURES_WIDTH = 56 + TROP_SPARK_CELLS };
+    struct winsize size = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+    int room = (size.ws_col ? size.ws_col : 80) - FIGURES_WIDTH;
+    int width = room > WIDEST_BAR ? WIDEST_BAR : room >= NARROWEST_BAR ? room : 0;
+    char line[LINE_BYTES] = "";
+    for (int i = 0; i < width; i++)
+        trop_append(line, sizeof line, "%s%s", i < (int)(share_done(p) * width) ? "█" : "░",
+                    i + 1 < width ? "" : " ");
+    append_figures(line, p);
+    append_sparkline(line, display, p);
+    if (!is_last)
+        append_time_left(line, p);
+    /* Wrapping is off meanwhile, so that a narrow terminal cuts the line and does not scroll. */
+    fprintf(stderr, "\r\033[?7l%s\033[K\033[?7h%s", line, is_last ? "\n" : "");
+}
+
+static void print_line(trop_display *display, const trop_progress *p, bool is_last)
+{
+    char line[LINE_BYTES] = "";
+    append_figures(line, p);
+    if (!isnan(p->eval_return))
+        trop_append(line, sizeof line, "  eval %.*f", trop_decimals(p->eval_return),
+                    p->eval_return);
+    if (!is_last)
+        append_time_left(line, p);
+    fprintf(stderr, "%s\n", line);
+    display->shown_steps = p->steps;
+    display->shown_at = trop_seconds();
+}
+
+static bool on_progress(void *user, const trop_progress *p)
+{
+    trop_display *display = user;
+    bool has_news = p->steps > display->shown_steps + p->total_steps / LINES_PER_RUN ||
+                    trop_seconds() > display->shown_at + LONGEST_SILENCE;
+    if (display->style == TROP_SHOW_BAR)
+        draw_bar(display, p, false);
+    else if (display->style == TROP_SHOW_LINES && has_news)
+        print_line(display, p, false);
+    return !trop_is_stop_requested();
+}
+
+trop_watcher trop_display_start(trop_display *display, bool is_quiet)
+{
+    const char *terminal = getenv("TERM");
+    bool can_draw = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+    *display = (trop_display){.shown_at = trop_seconds()};
+    display->style = is_quiet ? TROP_SHOW_NOTHING : can_draw ? TROP_SHOW_BAR : TROP_SHOW_LINES;
+    for (int i = 0; i < TROP_SPARK_CELLS; i++)
+        display->returns[i] = NAN;
+    return (trop_watcher){on_progress, display};
+}
+
+void trop_display_finish(trop_display *display, const trop_progress *progress)
+{
+    if (display->style == TROP_SHOW_BAR)
+        draw_bar(display, progress, true);
+    else if (display->style == TROP_SHOW_LINES)
+        print_line(display, progress, true);
+    display->style = TROP_SHOW_NOTHING;
+}

@@ -1,0 +1,21 @@
+/* Shows a run's progress on standard error: as a bar on a terminal, and as plain lines elsewhere.
+ */
+#ifndef TROP_CLI_PROGRESS_H
+#define TROP_CLI_PROGRESS_H
+
+#include "tropism/policy.h"
+
+enum { TROP_SPARK_CELLS = 16 };
+
+typedef struct {
+    enum { TROP_SHOW_NOTHING, TROP_SHOW_LINES, TROP_SHOW_BAR } style;
+    double returns[TROP_SPARK_CELLS]; /* The recent return in each part of the run. */
+    int64_t shown_steps;
+    double shown_at;
+} trop_display;
+
+/* The watcher also stops the run when a signal asks. */
+trop_watcher trop_display_start(trop_display *display, bool is_quiet);
+void trop_display_finish(trop_display *display, const trop_progress *progress);
+
+#endif

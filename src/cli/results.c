@@ -1,0 +1,36 @@
+#include <math.h>
+
+#include "cli/command.h"
+
+void trop_put_number(trop_command *command, const char *key, double value)
+{
+    json_object_set_new(command->json, key, isfinite(value) ? json_real(value) : json_null());
+}
+
+void trop_put_count(trop_command *command, const char *key, int64_t value)
+{
+    json_object_set_new(command->json, key, json_integer(value));
+}
+
+void trop_put_text(trop_command *command, const char *key, const char *value)
+{
+    json_object_set_new(command->json, key, json_string(value));
+}
+
+void trop_put_score(trop_command *command, const trop_score *score)
+{
+    trop_put_number(command, "return_mean", score->return_mean);
+    trop_put_number(command, "return_std", score->return_std);
+    trop_put_number(command, "length_mean", score->length_mean);
+    trop_put_count(command, "episodes", score->episodes);
+    if (!command->json)
+        fprintf(command->out, "return %.*f +/- %.*f over %lld episode%s of %.0f steps\n",
+                trop_decimals(score->return_mean), score->return_mean,
+                trop_decimals(score->return_mean), score->return_std, (long long)score->episodes,
+                score->episodes == 1 ? "" : "s", score->length_mean);
+}
+
+int trop_decimals(double value)
+{
+    return fabs(value) < 1 ? 3 : fabs(value) < 10 ? 2 : 1;
+}

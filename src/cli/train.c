@@ -1,0 +1,148 @@
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/progress.h"
+#include "format/file.h"
+
+typedef struct {
+    trop_options *options;
+    trop_env_source env;
+    const char *entry; /* The preset or the entry of a file that was used. */
+    const char *folder;
+    bool overwrite, is_quiet;
+    trop_agent *agent;
+} training;
+
+/* The algorithm's defaults, then a preset or a file, then the flags. */
+static trop_status gather_options(trop_command *command, training *run)
+{
+    static const trop_option preset_option = {TROP_OPTION_CHOICE, "preset", "auto",
+                                              .choices = "none|auto"};
+    const char *config;
+    int uses_preset;
+    trop_config_info info = {0};
+    TROP_TRY(trop_options_create(command->words[0], &run->options));
+    TROP_TRY(trop_take_text(command, "config", &config));
+    TROP_TRY(trop_take_option(command, &preset_option, &uses_preset));
+    if (config)
+        TROP_TRY(trop_options_load(run->options, config, command->words[1], &info));
+    else if (uses_preset && command->words[1])
+        TROP_TRY(trop_options_use_preset(run->options, command->words[1], &info));
+    run->entry = info.entry;
+
+    run->env = (trop_env_source){command->words[1] ? command->words[1] : info.env_id,
+                                 .provider = command->provider};
+    if (!run->env.id)
+        return trop_fail(TROP_BAD_INPUT, "train needs an environment, as in: tropism train %s %s",
+                         command->words[0],
+                         "Pendulum-v1; tropism list envs shows the built-in ones");
+    TROP_TRY(trop_take_env_args(command, info.env_args, &run->env.args));
+    TROP_TRY(trop_take_text(command, "out", &run->folder));
+    TROP_TRY(trop_take_switch(command, "overwrite", &run->overwrite));
+    TROP_TRY(trop_take_switch(command, "quiet", &run->is_quiet));
+    for (const trop_flag *flag = command->flags; flag < command->flags + command->flag_count;
+         flag++)
+        if (!flag->is_taken)
+            TROP_TRY(
+                trop_options_set(run->options, flag->name, flag->value ? flag->value : "true"));
+    return TROP_OK;
+}
+
+/* Makes runs/ALGORITHM-ENVIRONMENT-N, for the first N that no other run has made. */
+static trop_status make_new_folder(trop_command *command, training *run)
+{
+    const trop_policy_info *info = trop_policy_describe(trop_agent_policy(run->agent));
+    const char *slash = strrchr(info->env_id, '/');
+    char name[128];
+    snprintf(name, sizeof name, "%s-%s", info->algorithm, slash ? slash + 1 : info->env_id);
+    for (char *c = name; *c; c++)
+        *c = isalnum((unsigned char)*c) || strchr("-_.", *c) ? *c : '_';
+    TROP_TRY(trop_make_folders("runs"));
+    for (int n = 1;; n++) {
+        if (!(run->folder = trop_arena_print(&command->arena, "runs/%s-%d", name, n)))
+            return TROP_FAILED;
+        if (mkdir(run->folder, 0777) == 0)
+            return TROP_OK;
+        if (errno != EEXIST)
+            return trop_fail_on_file(TROP_FAILED, "make", run->folder);
+    }
+}
+
+static void report(trop_command *command, const training *run, const trop_score *score)
+{
+    const trop_progress *p = trop_agent_progress(run->agent);
+    double rate = p->seconds > 0 ? (double)p->steps / p->seconds : 0;
+    trop_put_count(command, "steps", p->steps);
+    trop_put_count(command, "updates", p->updates);
+    trop_put_number(command, "seconds", p->seconds);
+    trop_put_number(command, "steps_per_second", rate);
+    trop_put_text(command, "run", run->folder);
+    if (p->updates == 0)
+        fprintf(stderr, "note: the run ended before its first update; it needs more --steps\n");
+    if (!command->json)
+        fprintf(command->out, "trained for %lld steps and %lld updates in %.2f s (%.0f steps/s)\n",
+                (long long)p->steps, (long long)p->updates, p->seconds, rate);
+    trop_put_score(command, score);
+    if (!command->json)
+        fprintf(command->out, "the run is in %s, and its curve is %s/curve.svg\n", run->folder,
+                run->folder);
+}
+
+static trop_status train(trop_command *command, training *run)
+{
+    TROP_TRY(gather_options(command, run));
+    TROP_TRY(trop_agent_create(run->options, &run->env, &run->agent));
+    if (!run->folder)
+        TROP_TRY(make_new_folder(command, run));
+    TROP_TRY(trop_agent_keep_run(run->agent, run->folder, run->overwrite));
+    if (!run->is_quiet)
+        fprintf(stderr, "%s on %s, with %s\n", command->words[0], run->env.id,
+                run->entry ? run->entry : "the algorithm's defaults");
+
+    double steps;
+    trop_parse_number(trop_options_get(run->options, "steps"), &steps);
+    trop_display display;
+    trop_watcher watcher = trop_display_start(&display, run->is_quiet);
+    trop_status status = trop_agent_learn(run->agent, (int64_t)steps, &watcher);
+    trop_display_finish(&display, trop_agent_progress(run->agent));
+    if (status != TROP_OK &&
+        trop_path_exists(trop_arena_print(&command->arena, "%s/policy.safetensors", run->folder)))
+        return trop_fail(status, "%s\nthe last good policy is in %s", trop_last_error(),
+                         run->folder);
+    TROP_TRY(status);
+
+    trop_score score;
+    TROP_TRY(trop_agent_evaluate(run->agent, &watcher, &score));
+    report(command, run, &score);
+    return TROP_OK;
+}
+
+static trop_status run_command(trop_command *command)
+{
+    training run = {0};
+    trop_status status = train(command, &run);
+    trop_agent_free(run.agent);
+    trop_options_free(run.options);
+    return status;
+}
+
+const trop_subcommand trop_train_command = {
+    "train",
+    "ALGO [ENV] [--OPTION VALUE]...",
+    "Learn a policy, and keep the run in a folder",
+    "  --steps N            Environment steps to train for\n"
+    "  --seed S             Fixes every random choice\n"
+    "  --out RUN            The folder; by default a new one in runs/\n"
+    "  --overwrite          Replace a run that is in that folder\n"
+    "  --config FILE        Options from YAML, ours or RL Zoo's, in place of the preset\n"
+    "  --preset none        Start from the algorithm's defaults, not from tuned settings\n"
+    "  --env-arg KEY=VALUE  An argument for the environment; may be repeated\n"
+    "  --quiet              Show no progress\n"
+    "  --OPTION VALUE       Any option that tropism help ALGO lists",
+    1,
+    2,
+    run_command};

@@ -1,0 +1,22 @@
+/* A run's returns against its steps, in memory that does not grow: when the points fill it,
+ * neighbours are merged. */
+#ifndef TROP_RUN_CURVE_H
+#define TROP_RUN_CURVE_H
+
+#include "grad/store.h"
+
+enum { TROP_CURVE_POINTS = 1024 };
+
+typedef struct {
+    double steps[TROP_CURVE_POINTS], returns[TROP_CURVE_POINTS];
+    int64_t added;
+    int64_t merged; /* How many of those added make one point. */
+} trop_curve;
+
+void trop_curve_init(trop_curve *curve, trop_store *store, const char *name);
+void trop_curve_add(trop_curve *curve, int64_t steps, double value);
+
+trop_status trop_curves_draw(const trop_curve *training, const trop_curve *evaluation,
+                             const char *title, const char *path);
+
+#endif

@@ -1,0 +1,40 @@
+#include "run/episodes.h"
+
+trop_status trop_episodes_init(trop_episodes *episodes, trop_store *store, int copies)
+{
+    *episodes = (trop_episodes){.totals = TROP_NEW(&store->arena, double, copies),
+                                .lengths = TROP_NEW(&store->arena, int64_t, copies)};
+    trop_episodes_forget_rewards(episodes);
+    TROP_KEEP(store, "episodes.totals", episodes->totals, copies);
+    TROP_KEEP(store, "episodes.lengths", episodes->lengths, copies);
+    TROP_KEEP(store, "episodes.count", &episodes->count, 1);
+    TROP_KEEP(store, "episodes.recent_returns", episodes->recent_returns, TROP_RECENT_EPISODES);
+    TROP_KEEP(store, "episodes.recent_lengths", episodes->recent_lengths, TROP_RECENT_EPISODES);
+    return store->arena.status;
+}
+
+trop_episode trop_episodes_finish(trop_episodes *episodes, int copy)
+{
+    trop_episode episode = {copy, episodes->totals[copy], episodes->lengths[copy]};
+    int64_t slot = episodes->count++ % TROP_RECENT_EPISODES;
+    episodes->recent_returns[slot] = episode.total;
+    episodes->recent_lengths[slot] = (double)episode.length;
+    episodes->totals[copy] = 0;
+    episodes->lengths[copy] = 0;
+    return episode;
+}
+
+void trop_episodes_forget_rewards(trop_episodes *episodes)
+{
+    episodes->least_reward = INFINITY;
+    episodes->most_reward = -INFINITY;
+}
+
+double trop_episodes_mean(const trop_episodes *episodes, const double *recent, int64_t last)
+{
+    last = TROP_MIN(last, TROP_MIN(episodes->count, TROP_RECENT_EPISODES));
+    double total = 0;
+    for (int64_t i = episodes->count - last; i < episodes->count; i++)
+        total += recent[i % TROP_RECENT_EPISODES];
+    return last ? total / (double)last : NAN;
+}

@@ -1,0 +1,67 @@
+#include "run/evaluate.h"
+
+enum { LONGEST_EPISODE = 100000 };
+
+trop_status trop_evaluator_open(trop_evaluator *evaluator, const trop_env_source *source)
+{
+    *evaluator = (trop_evaluator){0};
+    TROP_TRY(trop_env_open(source, 1, &evaluator->env));
+    evaluator->action = TROP_NEW(&evaluator->env->arena, float, evaluator->env->spaces.action.size);
+    return evaluator->env->arena.status;
+}
+
+void trop_evaluator_close(trop_evaluator *evaluator)
+{
+    trop_env_close(evaluator->env);
+    *evaluator = (trop_evaluator){0};
+}
+
+typedef struct {
+    double total;
+    int64_t length;
+    bool has_ended;
+} episode;
+
+static trop_status play(trop_evaluator *evaluator, const trop_evaluation *e, trop_random *random,
+                        episode *out)
+{
+    trop_env *env = evaluator->env;
+    *out = (episode){0};
+    for (int calls = 0; calls < LONGEST_EPISODE && !out->has_ended; calls++) {
+        if (trop_watch_is_due(e->watch))
+            TROP_TRY(trop_watch_report(e->watch, e->progress));
+        if (e->policy)
+            TROP_TRY(trop_policy_decide(e->policy, env->observation, 1, evaluator->action));
+        for (int i = 0; !e->policy && i < env->spaces.action.size; i++)
+            evaluator->action[i] = trop_space_draw(&env->spaces.action, i, random);
+        TROP_TRY(trop_env_step(env, evaluator->action));
+        if (trop_is_restart_only(env->results.outcome[0]))
+            continue;
+        out->total += env->results.reward[0];
+        out->length++;
+        out->has_ended = trop_ends_episode(env->results.outcome[0]);
+    }
+    return TROP_OK;
+}
+
+trop_status trop_evaluate(trop_evaluator *evaluator, const trop_evaluation *evaluation,
+                          trop_score *out)
+{
+    trop_env *env = evaluator->env;
+    if (evaluation->policy)
+        TROP_TRY(trop_spaces_match(&evaluation->policy->spaces, &env->spaces, env->id));
+    TROP_TRY(trop_env_reset(env, evaluation->seed));
+    trop_random random = trop_random_stream(evaluation->seed, "random agent");
+    trop_score score = {0};
+    double spread = 0;
+    for (episode e = {.has_ended = true}; e.has_ended && score.episodes < evaluation->episodes;) {
+        TROP_TRY(play(evaluator, evaluation, &random, &e));
+        double share = 1 / (double)++score.episodes, before = e.total - score.return_mean;
+        score.return_mean += share * before;
+        score.length_mean += share * ((double)e.length - score.length_mean);
+        spread += before * (e.total - score.return_mean);
+    }
+    score.return_std = sqrt(spread / (double)score.episodes);
+    *out = score;
+    return TROP_OK;
+}

@@ -1,0 +1,29 @@
+/* Scoring a policy on whole episodes, without exploration and without learning. */
+#ifndef TROP_RUN_EVALUATE_H
+#define TROP_RUN_EVALUATE_H
+
+#include "env/env.h"
+#include "rl/policy.h"
+#include "run/watch.h"
+
+typedef struct {
+    trop_env *env; /* One copy, so that short episodes count no more than long ones. */
+    float *action;
+} trop_evaluator;
+
+/* Close it even after a failure. */
+trop_status trop_evaluator_open(trop_evaluator *evaluator, const trop_env_source *source);
+void trop_evaluator_close(trop_evaluator *evaluator);
+
+typedef struct {
+    trop_policy *policy; /* NULL acts at random. */
+    int64_t episodes;
+    uint64_t seed;
+    trop_watch *watch;
+    const trop_progress *progress; /* What the watcher is shown meanwhile. */
+} trop_evaluation;
+
+trop_status trop_evaluate(trop_evaluator *evaluator, const trop_evaluation *evaluation,
+                          trop_score *out);
+
+#endif

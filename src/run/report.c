@@ -1,0 +1,139 @@
+/* What a run says of itself: progress, evaluations, logs and saved policies. */
+#include "run/agent.h"
+#include "run/config.h"
+
+enum { FEWEST_RECENT_EPISODES = 5 };
+
+const trop_progress *trop_agent_progress(trop_agent *agent)
+{
+    trop_progress *progress = &agent->progress;
+    const trop_episodes *episodes = &agent->episodes;
+    if (agent->clock_started > 0) {
+        double now = trop_seconds();
+        progress->seconds += now - agent->clock_started;
+        agent->clock_started = now;
+    }
+    progress->steps = agent->actor.now.steps;
+    progress->episodes = episodes->count;
+    progress->updates = agent->learner->updates;
+    int64_t recent = TROP_MAX(FEWEST_RECENT_EPISODES, episodes->count / 10);
+    progress->recent_return = trop_episodes_mean(episodes, episodes->recent_returns, recent);
+    return progress;
+}
+
+/* Fills agent->tags and a value for each, and returns their number. They are Stable-Baselines3's.
+ */
+static int make_row(trop_agent *agent, const trop_score *score, double *values)
+{
+    const trop_progress *p = trop_agent_progress(agent);
+    const trop_episodes *e = &agent->episodes;
+    const trop_metrics *metrics = &agent->learner->training.metrics;
+    bool has_rewards = e->least_reward <= e->most_reward;
+    int count = 0;
+#define COLUMN(tag, value) (agent->tags[count] = (tag), values[count++] = (double)(value))
+    COLUMN("time/total_timesteps", p->steps);
+    COLUMN("time/episodes", p->episodes);
+    COLUMN("time/time_elapsed", p->seconds);
+    COLUMN("time/fps", p->seconds > 0 ? round((double)p->steps / p->seconds) : NAN);
+    COLUMN("rollout/ep_rew_mean", trop_episodes_mean(e, e->recent_returns, TROP_RECENT_EPISODES));
+    COLUMN("rollout/ep_len_mean", trop_episodes_mean(e, e->recent_lengths, TROP_RECENT_EPISODES));
+    COLUMN("rollout/reward_min", has_rewards ? e->least_reward : NAN);
+    COLUMN("rollout/reward_max", has_rewards ? e->most_reward : NAN);
+    if (trop_options_get(agent->options, "exploration_final_eps"))
+        COLUMN("rollout/exploration_rate", agent->actor.epsilon);
+    COLUMN("eval/mean_reward", score ? score->return_mean : NAN);
+    COLUMN("eval/std_reward", score ? score->return_std : NAN);
+    COLUMN("eval/mean_ep_length", score ? score->length_mean : NAN);
+    COLUMN("train/n_updates", p->updates);
+    for (int i = 0; i < metrics->count; i++)
+        COLUMN(metrics->names[i], metrics->values[i]);
+    return count;
+}
+
+trop_status trop_agent_log(trop_agent *agent, const trop_score *score)
+{
+    double values[TROP_MOST_TAGS];
+    agent->logged_at = agent->actor.now.steps;
+    TROP_TRY(trop_metrics_collect(&agent->learner->training.metrics));
+    make_row(agent, score, values);
+    trop_episodes_forget_rewards(&agent->episodes);
+    return trop_folder_add_row(&agent->folder, agent->logged_at, values);
+}
+
+static trop_status open_folder(trop_agent *agent, const char *path, bool overwrite)
+{
+    trop_folder *folder = &agent->folder;
+    double values[TROP_MOST_TAGS];
+    TROP_TRY(trop_folder_claim(folder, path, overwrite));
+    TROP_TRY(trop_config_save(agent->options, agent->env, agent->source.args,
+                              folder->files[TROP_CONFIG_FILE]));
+    return trop_folder_open_logs(folder, agent->env->id, agent->tags,
+                                 make_row(agent, NULL, values));
+}
+
+trop_status trop_agent_keep_run(trop_agent *agent, const char *folder, bool overwrite)
+{
+    trop_folder_close(&agent->folder);
+    trop_status status = open_folder(agent, folder, overwrite);
+    if (status != TROP_OK)
+        trop_folder_close(&agent->folder);
+    return status;
+}
+
+static trop_status draw_curve(trop_agent *agent)
+{
+    char title[200];
+    snprintf(title, sizeof title, "%s on %s", agent->options->algorithm->name, agent->env->id);
+    return trop_curves_draw(&agent->training_curve, &agent->evaluation_curve, title,
+                            agent->folder.files[TROP_CURVE_FILE]);
+}
+
+trop_status trop_agent_write_down(trop_agent *agent)
+{
+    if (!agent->folder.path)
+        return TROP_OK;
+    TROP_TRY(trop_policy_save(agent->policy, agent->folder.files[TROP_POLICY_FILE]));
+    TROP_TRY(draw_curve(agent));
+    return trop_folder_flush(&agent->folder);
+}
+
+static trop_status score_and_keep(trop_agent *agent, trop_score *score)
+{
+    if (!agent->evaluator.action) {
+        trop_evaluator_close(&agent->evaluator);
+        TROP_TRY(trop_evaluator_open(&agent->evaluator, &agent->source));
+    }
+    /* Each evaluation has new starts, so that a lucky few cannot keep a policy the best. */
+    uint64_t key = trop_random_stream(agent->run.seed, "evaluation").key;
+    trop_evaluation evaluation = {agent->acting_policy, agent->run.n_eval_episodes,
+                                  trop_random_bits_at(key, agent->evaluations), &agent->watch,
+                                  &agent->progress};
+    TROP_TRY(trop_evaluate(&agent->evaluator, &evaluation, score));
+    agent->evaluations++;
+    agent->evaluated_at = agent->actor.now.steps;
+    agent->progress.eval_return = score->return_mean;
+    trop_curve_add(&agent->evaluation_curve, agent->evaluated_at, score->return_mean);
+    if (score->return_mean >= agent->best_return) {
+        agent->best_return = score->return_mean;
+        if (agent->folder.path)
+            TROP_TRY(trop_policy_save(agent->policy, agent->folder.files[TROP_BEST_FILE]));
+    }
+    return trop_agent_log(agent, score);
+}
+
+trop_status trop_agent_assess(trop_agent *agent, trop_score *out)
+{
+    trop_agent_progress(agent);
+    bool was_timing = agent->clock_started > 0;
+    agent->clock_started = 0;
+    trop_status status = score_and_keep(agent, out);
+    agent->clock_started = was_timing ? trop_seconds() : 0;
+    return status;
+}
+
+trop_status trop_agent_evaluate(trop_agent *agent, const trop_watcher *watcher, trop_score *out)
+{
+    agent->watch = (trop_watch){.watcher = watcher};
+    TROP_TRY(trop_agent_assess(agent, out));
+    return agent->folder.path ? draw_curve(agent) : TROP_OK;
+}
