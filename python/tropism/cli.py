@@ -1,11 +1,13 @@
-"""The `tropism` script: the C command line, with Gymnasium's environments added."""
+"""The `tropism` script: the C command line, with Gymnasium's environments and the jobs added."""
 
 import contextlib
+import ctypes
 import os
 import sys
 import traceback
 
-from tropism.library import run_command
+from tropism import library
+from tropism.jobs import Server
 from tropism.provider import Provider
 
 
@@ -13,6 +15,8 @@ def main() -> int:
     # MODULE:ID may name a file in the current folder. Last in the path, it hides no package.
     sys.path.append(os.curdir)
     provider = Provider(on_exception=traceback.print_exception)
+    serve = library.ServeCallback(Server())
+    host = library.Host(library.HOST_VERSION, None, ctypes.pointer(provider.struct), serve)
     # Standard output is for the command's results, whatever an environment prints.
     with contextlib.redirect_stdout(sys.stderr):
-        return run_command(["tropism", *sys.argv[1:]], provider.struct)
+        return library.run_command(["tropism", *sys.argv[1:]], host)

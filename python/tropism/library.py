@@ -8,6 +8,7 @@ from ctypes import CFUNCTYPE, POINTER, c_char_p, c_float, c_int, c_int32, c_uint
 from pathlib import Path
 
 PROVIDER_VERSION = 1
+HOST_VERSION = 1
 
 # The flags of a step's outcome.
 TERMINATED, TRUNCATED, RESTARTED = 1, 2, 4
@@ -73,6 +74,18 @@ class EnvProvider(ctypes.Structure):
     _fields_ = (("version", c_int32), ("self", c_void_p), ("open", OpenCallback))
 
 
+ServeCallback = CFUNCTYPE(c_int, c_void_p, c_char_p, c_char_p, POINTER(c_char_p))
+
+
+class Host(ctypes.Structure):
+    _fields_ = (
+        ("version", c_int32),
+        ("self", c_void_p),
+        ("provider", POINTER(EnvProvider)),
+        ("serve", ServeCallback),
+    )
+
+
 _library = ctypes.CDLL(str(Path(__file__).with_name("libtropism.so")))
 _library.trop_last_error.restype = c_char_p
 _library.trop_set_error.restype = None
@@ -86,7 +99,7 @@ def set_error(message: str) -> None:
     _library.trop_set_error(message.encode(errors="backslashreplace"))
 
 
-def run_command(words: Sequence[str], provider: EnvProvider) -> int:
+def run_command(words: Sequence[str], host: Host) -> int:
     """Runs a command line, the program's name first, and returns its exit status."""
     argv = (c_char_p * (len(words) + 1))(*map(os.fsencode, words))
-    return int(_library.trop_main(len(words), argv, ctypes.byref(provider)))
+    return int(_library.trop_main(len(words), argv, ctypes.byref(host)))

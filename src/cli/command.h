@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/option.h"
+#include "tropism/cli.h"
 #include "tropism/tropism.h"
 
 typedef struct {
@@ -33,7 +34,8 @@ struct trop_command {
     int word_count;
     trop_flag *flags;
     int flag_count;
-    const trop_env_provider *provider;
+    const trop_host *host;             /* May be NULL, */
+    const trop_env_provider *provider; /* and so may its provider. */
 
     FILE *out;    /* For results; messages and progress go to standard error. */
     json_t *json; /* NULL without --json; else the one object to print in their place. */

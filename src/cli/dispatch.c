@@ -7,7 +7,6 @@
 
 #include "base/text.h"
 #include "cli/command.h"
-#include "tropism/cli.h"
 
 enum { EXIT_INTERRUPTED = 130 };
 
@@ -92,8 +91,14 @@ static trop_status run(trop_command *command, int argc, char **argv)
     return status;
 }
 
-int trop_main(int argc, char **argv, const trop_env_provider *provider)
+int trop_main(int argc, char **argv, const trop_host *host)
 {
+    if (host && host->version != TROP_HOST_VERSION) {
+        fprintf(stderr, "tropism: its host is of version %d, not %d; install the two together\n",
+                (int)host->version, TROP_HOST_VERSION);
+        return TROP_BAD_INPUT;
+    }
+
     /* A second signal finds the default action, and ends a run that is stuck in its environment. */
     struct sigaction stop = {.sa_handler = request_stop, .sa_flags = SA_RESTART | SA_RESETHAND};
     struct sigaction old_interrupt, old_terminate;
@@ -103,7 +108,8 @@ int trop_main(int argc, char **argv, const trop_env_provider *provider)
 
     /* Whatever an environment prints must not mix with the results. */
     fflush(stdout);
-    trop_command command = {.provider = provider,
+    trop_command command = {.host = host,
+                            .provider = host ? host->provider : NULL,
                             .out = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "w")};
     trop_status status = trop_fail(TROP_FAILED, "standard output is closed");
     if (command.out) {

@@ -1,0 +1,22 @@
+/* Hands the part of a command that lives in Python's world to the host. */
+#ifndef TROP_CLI_HOST_H
+#define TROP_CLI_HOST_H
+
+#include "cli/command.h"
+
+typedef struct {
+    const char *name;  /* The module of python/tropism/jobs that does it. */
+    const char *what;  /* For messages, such as "export --format onnx". */
+    const char *extra; /* The package's extra that it needs, or NULL. */
+} trop_job;
+
+/* Frees the request, which is NULL if json_pack failed. Without a host, says what to install.
+ * The reply's "text" is printed; or, under --json, its other members join the result. */
+trop_status trop_ask_host(trop_command *command, const trop_job *job, json_t *request);
+
+/* A list that ends with NULL, as a JSON array. */
+json_t *trop_json_texts(const char *const *texts);
+
+trop_status trop_export_onnx(trop_command *command, const char *run, const char *path);
+
+#endif
