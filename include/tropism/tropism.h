@@ -4,5 +4,6 @@
 
 #include "tropism/agent.h"
 #include "tropism/catalogue.h"
+#include "tropism/export.h"
 
 #endif
