@@ -27,6 +27,7 @@ find_library(CSV_LIBRARY csv REQUIRED)
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS src/*.c)
 list(FILTER SOURCES EXCLUDE REGEX "src/cli/main\\.c$")
 include(cmake/kernels.cmake)
+include(cmake/presets.cmake)
 
 # One set of objects serves the shared library, the command and the tests.
 add_library(engine OBJECT ${SOURCES})

@@ -7,7 +7,7 @@ trop_status trop_config_save(const trop_options *options, const trop_env *env,
 {
     trop_arena arena = {0};
     trop_yaml *root = trop_yaml_add_mapping(&arena, NULL, NULL);
-    trop_yaml_add_text(&arena, root, "config_version", "1");
+    trop_yaml_add_text(&arena, root, "config_version", TROP_CONFIG_VERSION);
     trop_yaml_add_text(&arena, root, "algorithm", options->algorithm->name);
     trop_yaml_add_text(&arena, root, "env", env->address);
     trop_yaml_add_text(&arena, root, "env_provider", env->origin);
@@ -24,24 +24,4 @@ trop_status trop_config_save(const trop_options *options, const trop_env *env,
     trop_status status = arena.status == TROP_OK ? trop_yaml_save(path, root) : arena.status;
     trop_arena_free(&arena);
     return status;
-}
-
-trop_status trop_options_load(trop_options *options, const char *path, const char *env_id,
-                              trop_config_info *info)
-{
-    const trop_yaml *root;
-    (void)env_id, (void)info;
-    TROP_TRY(trop_yaml_load(&options->arena, path, &root));
-    for (const trop_yaml *node = root->first; node; node = node->next)
-        TROP_TRY(trop_options_set(options, node->key, node->text));
-    return TROP_OK;
-}
-
-trop_status trop_options_use_preset(trop_options *options, const char *env_id,
-                                    trop_config_info *info)
-{
-    (void)options, (void)env_id;
-    if (info)
-        *info = (trop_config_info){0};
-    return TROP_OK;
 }

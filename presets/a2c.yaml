@@ -1,0 +1,4 @@
+default:
+  steps: 500000
+  n_envs: 8
+  normalize: true
