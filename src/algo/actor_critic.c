@@ -1,7 +1,8 @@
 #include "algo/actor_critic.h"
 
+#define ROWS(X) TROP_CRITICS_OPTIONS(X) TROP_TAU_OPTION(X)
 #define TROP_OPTIONS_STRUCT trop_critics_options
-static const trop_option_group group = TROP_OPTION_GROUP(TROP_CRITICS_OPTIONS);
+static const trop_option_group group = TROP_OPTION_GROUP(ROWS);
 
 trop_status trop_actor_critic_init(trop_actor_critic *self, trop_off_policy_rule rule)
 {
@@ -12,7 +13,6 @@ trop_status trop_actor_critic_init(trop_actor_critic *self, trop_off_policy_rule
     int members = (int)self->options.n_critics;
     TROP_TRY(trop_off_policy_init(&self->off_policy, rule, members));
     TROP_TRY(trop_critics_init(&self->critics, learner, members, self->actor->spaces.action.size));
-    TROP_TRY(trop_network_copy(&self->targets, &learner->store, &self->critics));
 
     trop_optimiser_options options = trop_critic_optimiser_options(&self->off_policy);
     TROP_TRY(trop_optimiser_init(&self->critic_adam, &learner->training, "critic", &options,

@@ -6,23 +6,29 @@
 
 #define TROP_CRITICS_OPTIONS(X) \
     X(INT, n_critics, "2", 1, 64, "Critics, the least of which is believed") \
-    X(REAL, tau, "0.005", 0, 1, "How far the targets move in an update") \
     X(INT, policy_delay, "1", 1, 1e6, "Updates of the critics for each of the actor") \
     X(AUTO_REAL, actor_learning_rate, "auto", 0, 10, \
       "Step size of the actor, on learning_rate's schedule; auto is the same")
+
+#define TROP_TAU_OPTION(X) X(REAL, tau, "0.005", 0, 1, "How far the targets move in an update")
+
+/* For those whose critics have targets. */
+#define TROP_TARGET_CRITIC_OPTIONS(X) TROP_TAU_OPTION(X) TROP_LAYER_NORM_OPTION(X)
 
 #define TROP_ACTOR_CRITIC_OPTIONS(X) \
     TROP_CRITICS_OPTIONS(X) TROP_CRITIC_OPTION(X) TROP_OFF_POLICY_OPTIONS(X) TROP_NOISE_OPTIONS(X)
 
 typedef struct {
     TROP_CRITICS_OPTIONS(TROP_OPTION_FIELD)
+    TROP_TAU_OPTION(TROP_OPTION_FIELD)
 } trop_critics_options;
 
 typedef struct {
     trop_off_policy off_policy;
     trop_critics_options options;
     trop_policy *actor;
-    trop_network critics, targets;
+    trop_network critics;
+    trop_network targets; /* For the algorithm to copy from the critics, if it has any. */
     trop_optimiser critic_adam, actor_adam;
     trop_metrics *metrics;
 } trop_actor_critic;

@@ -4,7 +4,8 @@
 
 #include "algo/learner.h"
 
-extern const trop_algorithm trop_dqn, trop_a2c, trop_ppo, trop_ddpg, trop_td3, trop_sac;
+extern const trop_algorithm trop_dqn, trop_a2c, trop_ppo, trop_ddpg, trop_td3, trop_sac,
+    trop_crossq;
 
 /* NULL past the last. */
 const trop_algorithm *trop_algorithm_at(size_t i);

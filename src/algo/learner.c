@@ -5,7 +5,7 @@
 enum { UPDATES_PER_CHECK = 64 };
 enum { MOST_BATCH_NUMBERS = 1 << 29 };
 
-#define ROWS(X) TROP_LEARNER_OPTIONS(X) TROP_CRITIC_OPTION(X)
+#define ROWS(X) TROP_LEARNER_OPTIONS(X) TROP_CRITIC_OPTION(X) TROP_LAYER_NORM_OPTION(X)
 #define TROP_OPTIONS_STRUCT trop_learner_options
 static const trop_option_group group = TROP_OPTION_GROUP(ROWS);
 
@@ -96,6 +96,8 @@ trop_status trop_critics_init(trop_network *critics, trop_learner *learner, int 
                               .hidden = widths->count ? *widths : policy->options.net_arch,
                               .activation = policy->options.activation,
                               .is_orthogonal = policy->options.ortho_init,
+                              .norm = learner->options.layer_norm ? TROP_LAYER_NORM
+                                                                  : policy->network.plan.norm,
                               .heads = {{"output", 1, 1}}};
     TROP_TRY(trop_network_lay_out(critics, &learner->store, &plan));
     return trop_network_randomise(critics, learner->seed);

@@ -15,6 +15,9 @@
 #define TROP_CRITIC_OPTION(X) \
     X(INTS, critic_arch, "auto", 1, 65536, "Widths of a critic's hidden layers; auto is net_arch")
 
+#define TROP_LAYER_NORM_OPTION(X) \
+    X(BOOL, layer_norm, "false", 0, 0, "Normalise each hidden layer of the critics")
+
 /* What every algorithm's table of options includes. */
 #define TROP_COMMON_OPTIONS(X) \
     TROP_LEARNER_OPTIONS(X) \
@@ -23,6 +26,7 @@
 typedef struct {
     TROP_LEARNER_OPTIONS(TROP_OPTION_FIELD)
     TROP_CRITIC_OPTION(TROP_OPTION_FIELD)
+    TROP_LAYER_NORM_OPTION(TROP_OPTION_FIELD)
 } trop_learner_options;
 
 typedef struct trop_learner trop_learner;

@@ -14,7 +14,7 @@ static trop_batch upload(trop_off_policy *self, trop_tape *t, trop_transitions *
     trop_tensor all = trop_input(t, host->observation, (trop_shape){1, 1, (int)host->floats});
 #define COLUMN(name, cols) \
     trop_part(t, all, (int)(host->name - host->observation), (trop_shape){1, host->count, cols})
-    trop_batch batch;
+    trop_batch batch = {.is_for_update = host == &self->sampled};
     batch.obs = trop_observe(t, senses, COLUMN(observation, senses->size));
     batch.next_obs = trop_observe(t, senses, COLUMN(next_observation, senses->size));
     batch.action = COLUMN(action, self->replay.layout.action.size);

@@ -33,6 +33,7 @@ typedef struct {
     trop_tensor action, reward;
     trop_tensor discount; /* gamma^n, and 0 only at a true terminal state. */
     trop_tensor weight;   /* NULL without priorities. */
+    bool is_for_update;   /* Else it only wants priorities, and must change nothing. */
 } trop_batch;
 
 /* What the critics say of a batch, and what they should say. */

@@ -65,10 +65,13 @@ static trop_status init(trop_learner *learner)
     td3 *m = (td3 *)learner;
     trop_settings_read(learner->settings, &own_options, &m->options);
     TROP_TRY(trop_actor_critic_init(&m->ac, (trop_off_policy_rule){evaluate, improve}));
+    TROP_TRY(trop_network_copy(&m->ac.targets, &learner->store, &m->ac.critics));
     return trop_network_copy(&m->target_actor, &learner->store, &learner->policy->network);
 }
 
-#define ALL_OPTIONS(X) TD3_OPTIONS(X) TROP_ACTOR_CRITIC_OPTIONS(X) TROP_EPSILON_OPTIONS(X)
+#define ALL_OPTIONS(X) \
+    TD3_OPTIONS(X) \
+    TROP_TARGET_CRITIC_OPTIONS(X) TROP_ACTOR_CRITIC_OPTIONS(X) TROP_EPSILON_OPTIONS(X)
 #define TD3_WITH(...) \
     .continuous = TROP_DETERMINISTIC, .options = TROP_OPTION_LIST(ALL_OPTIONS), \
     .defaults = TROP_WORDS("net_arch", "400,300", "learning_rate", "1e-3", "learning_starts", \

@@ -108,6 +108,11 @@ OPERANDS(chain)
     USES(to, PLACES), USES(gradient, PLACES), USES(derivative, PLACES);
 }
 
+OPERANDS(activation)
+{
+    USES(x, PLACES);
+}
+
 OPERANDS(slope)
 {
     USES(gradient, PLACES), USES(y, PLACES);
@@ -171,6 +176,31 @@ OPERANDS(advance)
 OPERANDS(below_max)
 {
     USES(to, PLACES * a->choices), USES(from, PLACES * a->choices);
+}
+
+#define COLUMNS ((size_t)((call->rows + a->grid.rows - 1) / a->grid.rows) * call->cols)
+#define STATISTICS (a->grid.by_row ? (size_t)call->rows : COLUMNS)
+
+OPERANDS(centre)
+{
+    USES(to, PLACES), USES(from, PLACES), USES(mean, STATISTICS);
+}
+
+OPERANDS(rescale)
+{
+    USES(to, PLACES), USES(standard, PLACES), USES(precision, STATISTICS);
+    USES(gain, COLUMNS), USES(shift, COLUMNS);
+}
+
+OPERANDS(ungain)
+{
+    USES(gradient, PLACES), USES(gain, COLUMNS);
+}
+
+OPERANDS(unstandardise)
+{
+    USES(to, PLACES), USES(gradient, PLACES), USES(standard, PLACES);
+    USES(precision, STATISTICS), USES(mean, STATISTICS), USES(along, STATISTICS);
 }
 
 OPERANDS(adam_prepare)

@@ -148,9 +148,10 @@ enum { ELEMENT_VARIANTS = ACTIVATIONS };
     }
 #define ODD (variant % 2)
 
+#define NEEDS_POSITIVE(name) (TROP_OP_##name == TROP_OP_log || TROP_OP_##name == TROP_OP_precision)
 #define FORMULA_CASE(name, ...) \
-    CASE(name, .x = TROP_OP_##name == TROP_OP_log ? TROP_FILLED(POSITIVE) : NULL, \
-         .s = TROP_FILLED(POSITIVE), .a = -0.4F, .b = 0.7F)
+    CASE(name, .x = NEEDS_POSITIVE(name) ? TROP_FILLED(POSITIVE) : NULL, \
+         .s = TROP_FILLED(POSITIVE), .a = NEEDS_POSITIVE(name) ? 0.4F : -0.4F, .b = 0.7F)
 #define ADAM_CASE(name) \
     CASE(name, .square = TROP_FILLED(POSITIVE), .plan = TROP_FILLED(POSITIVE), \
          .fault = ODD ? TROP_FILLED(POSITIVE) : TROP_FILLED(ZEROS), .mean_rate = 0.1F, \
@@ -172,6 +173,12 @@ CASE(normal, .stream = TROP_FILLED(WORDS), .skip = (uint64_t)variant << 31)
 CASE(gumbel, .stream = TROP_FILLED(WORDS), .skip = (uint64_t)variant << 31)
 CASE(advance, .stream = TROP_FILLED(WORDS), .draws = 0xFFFFFFFFU + (uint64_t)variant)
 CASE(below_max, .choices = 1 + variant)
+#define NORM_GRID .grid = {(rows + 1) / 2, cols, .by_row = ODD}
+CASE(activation, .activation = (trop_activation)((variant + TROP_TANH) % TROP_IDENTITY))
+CASE(centre, NORM_GRID)
+CASE(rescale, NORM_GRID, .least = variant % 3 ? 0 : -INFINITY)
+CASE(ungain, NORM_GRID)
+CASE(unstandardise, NORM_GRID, .add = variant % 3 == 1)
 CASE(adam_prepare, .plan = TROP_FILLED(POSITIVE), .fault = TROP_FILLED(ZEROS), .culprit = 2,
      .mean_rate = 0.1F, .square_rate = 0.01F, .max_norm = 0.5F, .corrects_bias = ODD)
 ADAM_CASE(adam)

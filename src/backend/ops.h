@@ -9,10 +9,12 @@
 #include "backend/ops/formulas.h"
 #include "backend/ops/matmul.h"
 #include "backend/ops/moves.h"
+#include "backend/ops/norms.h"
 
 #define TROP_ELEMENT_OPS(X) \
     TROP_FORMULAS(X) \
     X(chain, ) \
+    X(activation, ) \
     X(slope, ) \
     X(fill, ) \
     X(copy, ) \
@@ -26,6 +28,10 @@
     X(gumbel, ) \
     X(advance, ) \
     X(below_max, ) \
+    X(centre, ) \
+    X(rescale, ) \
+    X(ungain, ) \
+    X(unstandardise, ) \
     X(adam_prepare, ) \
     X(adam, ) \
     X(adam_track, ) \

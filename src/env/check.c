@@ -19,8 +19,6 @@ enum {
     WILD_SIZE = 1000
 };
 
-#define HUGE_BOUND 1e30F
-
 typedef struct {
     const trop_env_source *source;
     trop_env *env;

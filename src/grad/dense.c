@@ -5,8 +5,7 @@ static void dense_backward(trop_tape *t, trop_tensor out)
     trop_tensor x = out->inputs[0], weight = out->inputs[1], bias = out->inputs[2];
     int members = out->shape.members, rows = out->shape.rows;
     int ins = x->shape.cols, outs = out->shape.cols, x_is_shared = x->shape.members < members;
-    if (out->activation != TROP_IDENTITY && !out->is_past_activation)
-        TROP_MAP(t->device, slope, 1, trop_size(out), out->gradient, out->value, out->activation);
+    trop_pass_activation(t, out);
 
     trop_sink sink = trop_sink_of(t, bias);
     if (sink.to)

@@ -1,16 +1,20 @@
 #include "grad/ops.h"
 
+/* For an op that gives a gradient to only a part of x. */
+static float *zeroed_sink(trop_tape *t, trop_tensor x)
+{
+    trop_sink sink = trop_sink_of(t, x);
+    if (sink.to && !sink.add)
+        TROP_MAP(t->device, fill, 1, trop_size(x), .to = sink.to);
+    return sink.to;
+}
+
 static void part_backward(trop_tape *t, trop_tensor out)
 {
-    trop_tensor x = out->inputs[0];
-    trop_sink sink = trop_sink_of(t, x);
-    if (!sink.to)
-        return;
-    bool is_part = trop_size(out) < trop_size(x);
-    if (is_part && !sink.add)
-        TROP_MAP(t->device, fill, 1, trop_size(x), .to = sink.to);
-    TROP_MAP(t->device, copy, 1, trop_size(out), sink.to + out->saved.offset, out->gradient,
-             .add = sink.add);
+    float *to = zeroed_sink(t, out->inputs[0]);
+    if (to)
+        TROP_MAP(t->device, copy, 1, trop_size(out), to + out->saved.offset, out->gradient,
+                 .add = true);
 }
 
 trop_tensor trop_part(trop_tape *t, trop_tensor x, int first, trop_shape shape)
@@ -64,6 +68,46 @@ trop_tensor trop_concat(trop_tape *t, trop_tensor left, trop_tensor right)
         TROP_MAP(t->device, copy, trop_all_rows(out), cols, out->value + first,
                  out->inputs[i]->value, shape.cols, cols, false);
     }
+    return out;
+}
+
+static trop_tensor as_one_row(trop_tape *t, trop_tensor x)
+{
+    return trop_reshape(t, x, (trop_shape){x->shape.members, 1, x->shape.rows * x->shape.cols});
+}
+
+trop_tensor trop_stack(trop_tape *t, trop_tensor top, trop_tensor bottom)
+{
+    trop_shape shape = {top->shape.members, top->shape.rows + bottom->shape.rows, top->shape.cols};
+    if (bottom->shape.cols != shape.cols)
+        return trop_refuse_shapes(t, "stack", top->shape, bottom->shape);
+    trop_tensor first = as_one_row(t, top);
+    return trop_reshape(t, trop_concat(t, first, as_one_row(t, bottom)), shape);
+}
+
+static void rows_backward(trop_tape *t, trop_tensor out)
+{
+    trop_tensor x = out->inputs[0];
+    int members = x->shape.members, size = trop_size(out) / members;
+    float *to = zeroed_sink(t, x);
+    if (to)
+        TROP_MAP(t->device, copy, members, size, to + out->saved.offset, out->gradient,
+                 trop_size(x) / members, size, true);
+}
+
+trop_tensor trop_rows(trop_tape *t, trop_tensor x, int first, int count)
+{
+    trop_shape shape = {x->shape.members, count, x->shape.cols};
+    if (first + count > x->shape.rows)
+        return trop_refuse_shapes(t, "rows", x->shape, shape);
+    trop_tensor out = trop_tape_node(t, shape, NULL, x, NULL, NULL);
+    if (!out)
+        return &t->nothing;
+    out->backward = rows_backward;
+    out->saved.offset = first * shape.cols;
+    int size = count * shape.cols;
+    TROP_MAP(t->device, copy, shape.members, size, out->value, x->value + out->saved.offset, size,
+             x->shape.rows * shape.cols, false);
     return out;
 }
 

@@ -30,6 +30,10 @@ trop_tensor trop_part(trop_tape *t, trop_tensor x, int first, trop_shape shape);
 trop_tensor trop_member(trop_tape *t, trop_tensor x, int member);
 /* Side by side. */
 trop_tensor trop_concat(trop_tape *t, trop_tensor left, trop_tensor right);
+/* One above the other. */
+trop_tensor trop_stack(trop_tape *t, trop_tensor top, trop_tensor bottom);
+/* These rows of every member. */
+trop_tensor trop_rows(trop_tape *t, trop_tensor x, int first, int count);
 /* Repeats one member, or one row, to fill the shape. */
 trop_tensor trop_tile(trop_tape *t, trop_tensor x, trop_shape shape);
 /* Repeats one column. */

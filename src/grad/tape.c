@@ -125,6 +125,13 @@ trop_sink trop_sink_of(trop_tape *t, trop_tensor x)
     return sink;
 }
 
+void trop_pass_activation(trop_tape *t, trop_tensor node)
+{
+    if (node->activation != TROP_IDENTITY && !node->is_past_activation)
+        TROP_MAP(t->device, slope, 1, trop_size(node), node->gradient, node->value,
+                 node->activation);
+}
+
 static void mark_wanted(trop_tape *t, trop_tensor loss)
 {
     for (trop_tensor node = t->nodes; node <= loss; node++) {

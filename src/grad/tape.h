@@ -61,4 +61,7 @@ typedef struct {
 
 trop_sink trop_sink_of(trop_tape *t, trop_tensor x);
 
+/* Takes a node's gradient back through its activation, unless its user has done so already. */
+void trop_pass_activation(trop_tape *t, trop_tensor node);
+
 #endif

@@ -37,6 +37,10 @@ struct trop_node {
         const float *index;
         float scale;
         int offset;
+        struct {
+            const float *standard, *precision;
+            bool by_row, are_given;
+        } norm;
     } saved;
 };
 

@@ -64,3 +64,8 @@ void trop_weight_set(trop_tensor weight, const float *values)
     trop_device *device = weight->owner->store->device;
     device->upload(device, weight->value, values, sizeof(float) * trop_size(weight));
 }
+
+void trop_weight_fill(trop_tensor weight, float value)
+{
+    TROP_MAP(weight->owner->store->device, fill, 1, trop_size(weight), weight->value, value);
+}

@@ -32,5 +32,6 @@ trop_status trop_weights_make_trainable(trop_weights *weights);
 
 /* Sets a weight from the host's memory. */
 void trop_weight_set(trop_tensor weight, const float *values);
+void trop_weight_fill(trop_tensor weight, float value);
 
 #endif

@@ -21,11 +21,22 @@ trop_status trop_network_lay_out(trop_network *network, trop_store *store,
                                  const trop_network_plan *plan)
 {
     *network = (trop_network){.plan = *plan, .weights = trop_weights_create(store, plan->name)};
+    trop_weights *averages = NULL;
+    if (plan->norm == TROP_BATCH_NORM)
+        averages = trop_weights_create(store, plan->name);
     int width = plan->inputs;
     for (int i = 0; i < plan->hidden.count; width = plan->hidden.values[i++]) {
         char name[32];
         snprintf(name, sizeof name, "hidden%d", i);
         network->hidden[i] = add_layer(network, name, width, plan->hidden.values[i]);
+    }
+    for (int i = 0; i <= plan->hidden.count; i++) {
+        if (plan->norm == TROP_BATCH_NORM)
+            network->norms[i] = trop_norm_add(network->weights, averages, i, plan->members,
+                                              i ? plan->hidden.values[i - 1] : plan->inputs);
+        else if (plan->norm == TROP_LAYER_NORM && i < plan->hidden.count)
+            network->norms[i] =
+                trop_norm_add(network->weights, NULL, i, plan->members, plan->hidden.values[i]);
     }
     for (int i = 0; i < TROP_MOST_HEADS && plan->heads[i].name; i++)
         network->heads[i] = add_layer(network, plan->heads[i].name, width, plan->heads[i].size);
@@ -34,7 +45,8 @@ trop_status trop_network_lay_out(trop_network *network, trop_store *store,
         network->log_std = trop_weights_add(network->weights, "log_std",
                                             (trop_shape){1, rows, plan->heads[0].size});
     }
-    return trop_weights_allocate(network->weights);
+    TROP_TRY(trop_weights_allocate(network->weights));
+    return averages ? trop_weights_allocate(averages) : TROP_OK;
 }
 
 static trop_status initialise_layer(trop_layer layer, bool is_orthogonal, float gain,
@@ -67,9 +79,10 @@ trop_status trop_network_randomise(trop_network *network, uint64_t seed)
         TROP_TRY(initialise_layer(network->hidden[i], is_orthogonal, sqrtf(2), &random));
     for (int i = 0; i < TROP_MOST_HEADS && plan->heads[i].name; i++)
         TROP_TRY(initialise_layer(network->heads[i], is_orthogonal, plan->heads[i].gain, &random));
+    for (int i = 0; i <= plan->hidden.count; i++)
+        trop_norm_reset(&network->norms[i]);
     if (network->log_std)
-        TROP_MAP(network->weights->store->device, fill, 1, trop_size(network->log_std),
-                 network->log_std->value, plan->first_log_std);
+        trop_weight_fill(network->log_std, plan->first_log_std);
     return TROP_OK;
 }
 
@@ -88,11 +101,20 @@ trop_tensor trop_features(trop_tape *t, const trop_network *network, trop_observ
                           trop_tensor action)
 {
     trop_tensor x = action ? trop_concat(t, obs.values, action) : obs.values;
-    for (int i = 0; i < network->plan.hidden.count; i++) {
+    const trop_network_plan *plan = &network->plan;
+    for (int i = 0;; i++) {
+        if (plan->norm == TROP_BATCH_NORM)
+            x = trop_batch_norm(t, &network->norms[i], x, obs.batch_mode);
+        if (i == plan->hidden.count)
+            return x;
         const trop_layer *layer = &network->hidden[i];
-        x = trop_dense(t, x, layer->weight, layer->bias, network->plan.activation);
+        if (plan->norm == TROP_LAYER_NORM) {
+            x = trop_dense(t, x, layer->weight, layer->bias, TROP_IDENTITY);
+            x = trop_layer_norm(t, &network->norms[i], x, plan->activation);
+        } else {
+            x = trop_dense(t, x, layer->weight, layer->bias, plan->activation);
+        }
     }
-    return x;
 }
 
 trop_tensor trop_head(trop_tape *t, const trop_network *network, int head, trop_tensor features)
@@ -125,5 +147,9 @@ trop_network trop_first_member(trop_tape *t, const trop_network *ensemble)
         keep_first_member(t, &first.hidden[i]);
     for (int i = 0; i < TROP_MOST_HEADS && first.plan.heads[i].name; i++)
         keep_first_member(t, &first.heads[i]);
+    for (trop_norm *norm = first.norms; norm->gain; norm++) {
+        norm->gain = trop_member(t, norm->gain, 0);
+        norm->shift = trop_member(t, norm->shift, 0);
+    }
     return first;
 }

@@ -20,6 +20,8 @@ typedef struct {
     trop_ints hidden;
     trop_activation activation;
     bool is_orthogonal;
+    /* Layer norm comes before each hidden activation; batch norm, before every linear layer. */
+    enum { TROP_NO_NORM, TROP_LAYER_NORM, TROP_BATCH_NORM } norm;
     trop_head_plan heads[TROP_MOST_HEADS];
     /* A log standard deviation for each output of the first head, that no observation changes:
      * none, one row, or a row for each feature. */
@@ -35,6 +37,7 @@ typedef struct {
     trop_network_plan plan;
     trop_weights *weights;
     trop_layer hidden[TROP_MOST_INTS], heads[TROP_MOST_HEADS];
+    trop_norm norms[TROP_MOST_INTS + 1]; /* For each hidden layer, then for the heads. */
     trop_tensor log_std;
 } trop_network;
 
@@ -56,7 +59,8 @@ trop_tensor trop_forward(trop_tape *t, const trop_network *network, trop_observe
 trop_tensor trop_q_values(trop_tape *t, const trop_network *critics, trop_observed obs,
                           trop_tensor action);
 
-/* The first member of an ensemble as a network of its own, until the pass ends. */
+/* The first member of an ensemble without batch norm, as a network of its own until the pass ends.
+ */
 trop_network trop_first_member(trop_tape *t, const trop_network *ensemble);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "grad/ops.h"
 #include "nn/moments.h"
+#include "nn/norm.h"
 #include "tropism/env.h"
 
 /* What every network takes: `steps` moments in time of a batch, time-major. A network without
@@ -14,6 +15,7 @@ typedef struct {
     int steps;
     trop_tensor episode_start; /* NULL, or [1, steps * batch, 1]: 1 where memory is cleared. */
     trop_tensor state;         /* NULL, or [1, batch, any]: the memory before the first step. */
+    trop_batch_mode batch_mode;
 } trop_observed;
 
 typedef struct {

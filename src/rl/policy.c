@@ -76,6 +76,7 @@ static trop_network_plan plan_network(const trop_policy *policy)
                               .hidden = o->net_arch,
                               .activation = o->activation,
                               .is_orthogonal = o->ortho_init,
+                              .norm = o->batch_norm ? TROP_BATCH_NORM : TROP_NO_NORM,
                               .heads = {{"output", outputs, 0.01F}},
                               .first_log_std = (float)o->log_std_init};
     if (o->use_sde)
@@ -154,6 +155,8 @@ trop_status trop_policy_take_weights(trop_policy *policy, const trop_policy *sou
         unlike = "use_sde";
     else if (ours->dueling != theirs->dueling)
         unlike = "dueling";
+    else if (ours->batch_norm != theirs->batch_norm)
+        unlike = "batch_norm";
     if (unlike)
         return trop_fail(TROP_BAD_INPUT, "its %s is %s, not %s; use the same", unlike,
                          trop_settings_find(&source->settings, unlike)->text,

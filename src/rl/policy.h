@@ -30,7 +30,11 @@
 #define TROP_DUELING_OPTION(X) \
     X(BOOL, dueling, "false", 0, 0, "Learn Q as a state's value plus each action's advantage")
 
+#define TROP_BATCH_NORM_OPTION(X) \
+    X(BOOL, batch_norm, "false", 0, 0, "Renormalise the batch before every linear layer")
+
 #define TROP_POLICY_OPTIONS(X) \
+    TROP_BATCH_NORM_OPTION(X) \
     TROP_NETWORK_OPTIONS(X) TROP_SDE_OPTIONS(X) TROP_LEARN_STD_OPTION(X) TROP_DUELING_OPTION(X)
 
 typedef struct {

@@ -42,6 +42,16 @@ TROP_INLINE float trop_through_slope(trop_activation activation, float gradient,
 }
 
 typedef struct {
+    float *x;
+    trop_activation activation;
+} trop_activation_args;
+
+TROP_INLINE void trop_activation_at(const trop_activation_args *a, trop_place at)
+{
+    a->x[at.i] = trop_activate(a->activation, a->x[at.i]);
+}
+
+typedef struct {
     float *gradient;
     const float *y;
     trop_activation activation;

@@ -16,6 +16,7 @@
     X(exp, 1, 1) \
     X(log, 1, 1) \
     X(tanh, 1, 1) \
+    X(precision, 1, 1) \
     X(squared_error, 2, 2) \
     X(huber, 2, 2) \
     X(td_target, 3, 1) \
@@ -97,6 +98,13 @@ TROP_FORMULA(tanh)
 {
     float y = trop_tanhf(in.x);
     return trop_dual_of(y, 1 - y * y, 0, 0);
+}
+
+/* 1 / deviation, from a variance. */
+TROP_FORMULA(precision)
+{
+    float precision = 1 / sqrtf(in.x + in.a);
+    return trop_dual_of(precision, -precision * precision * precision / 2, 0, 0);
 }
 
 TROP_FORMULA(squared_error)
