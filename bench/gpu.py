@@ -1,0 +1,97 @@
+"""Times SAC updates on a GPU beside PyTorch's, and compares returns with the CPU's.
+
+Run it through bench/gpu.sh, which first builds tropism and checks the devices.
+"""
+
+import argparse
+import json
+import statistics
+import subprocess
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+
+import torch
+from gpu_torch import Sac, seconds_per_update
+
+OBSERVATIONS, ACTIONS = 3, 1  # Pendulum's.
+# Width of both hidden layers, batch, and updates to time.
+SIZES = [(256, 256, 8000), (1024, 256, 3000), (1024, 4096, 400)]
+RUNS = [
+    "sac Pendulum-v1 --preset none --learning-rate 1e-3 --steps 10000",
+    "ppo CartPole-v1 --preset none --steps 100000",
+]
+
+
+def train(command: str, arguments: str) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        line = [command, "train", *arguments.split(), "--json", "--out", f"{folder}/run"]
+        done = subprocess.run(line, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise SystemExit(f"{' '.join(line)} failed:\n{done.stderr}")
+    result: dict[str, float] = json.loads(done.stdout)
+    return result
+
+
+def our_seconds_per_update(command: str, width: int, batch: int, updates: int) -> float:
+    """All the updates follow one step. Their time includes sampling and uploading each batch."""
+    result = train(
+        command,
+        f"sac Pendulum-v1 --preset none --device cuda --net-arch {width},{width} --eval-freq 0 "
+        f"--batch-size {batch} --steps 1000 --learning-starts 999 --gradient-steps {updates}",
+    )
+    return result["seconds"] / result["updates"]
+
+
+def compare_speed(command: str, rounds: int) -> None:
+    print(f"\nMicroseconds for a SAC update, median of {rounds}\n")
+    print("| network | batch | tropism | PyTorch, eager | PyTorch, as a CUDA graph |")
+    print("| --- | --- | --- | --- | --- |")
+    for width, batch, updates in SIZES:
+        times = []
+        for _ in range(rounds):
+            times.append([our_seconds_per_update(command, width, batch, updates)])
+            for as_graph in (False, True):
+                peer = Sac(OBSERVATIONS, ACTIONS, width, batch, as_graph)
+                times[-1].append(seconds_per_update(peer, as_graph))
+        ours, *peers = (1e6 * statistics.median(column) for column in zip(*times, strict=True))
+        cells = " | ".join(f"{peer:.0f} ({peer / ours:.1f}x)" for peer in peers)
+        print(f"| {width},{width} | {batch} | {ours:.0f} | {cells} |", flush=True)
+
+
+def cells(results: list[dict[str, float]]) -> str:
+    returns = ", ".join(f"{result['return_mean']:.0f}" for result in results)
+    return f"{returns} | {statistics.median(result['seconds'] for result in results):.1f}"
+
+
+def compare_returns(command: str, seed_count: int) -> None:
+    """The runs on the CPU go side by side, a core each. Those on the GPU take turns."""
+    print(f"\nFinal returns of seeds 1 to {seed_count}, and the median seconds of training\n")
+    print("| run | cuda | seconds | cpu | seconds |")
+    print("| --- | --- | --- | --- | --- |")
+    seeds = range(1, seed_count + 1)
+    with ThreadPoolExecutor() as pool:
+        on_cpu = {
+            run: [pool.submit(train, command, f"{run} --seed {seed}") for seed in seeds]
+            for run in RUNS
+        }
+        for run in RUNS:
+            cuda = [train(command, f"{run} --seed {seed} --device cuda") for seed in seeds]
+            cpu = [future.result() for future in on_cpu[run]]
+            print(f"| `{run}` | {cells(cuda)} | {cells(cpu)} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("command", help="the path of the tropism command")
+    parser.add_argument("--rounds", type=int, default=3, help="timings of each update")
+    parser.add_argument("--seeds", type=int, default=3, help="training runs on each device")
+    args = parser.parse_args()
+    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}")
+    if args.rounds:
+        compare_speed(args.command, args.rounds)
+    if args.seeds:
+        compare_returns(args.command, args.seeds)
+
+
+if __name__ == "__main__":
+    main()
