@@ -17,10 +17,12 @@ static trop_status run_command(trop_command *command)
     trop_item item;
     for (size_t i = 0; trop_list((trop_catalogue)catalogue, i, &item); i++) {
         const char *verdict = NULL;
-        if (checks && item.is_available) {
-            bool passes = trop_check_device(item.name) == TROP_OK;
-            verdict = passes ? "every op agrees with the reference" : trop_last_error();
-            failures += !passes;
+        if (checks) {
+            /* A device that is absent is bad input. One that fails as it opens is a failure. */
+            trop_status status = trop_check_device(item.name);
+            failures += status == TROP_FAILED;
+            if (item.is_available)
+                verdict = status ? trop_last_error() : "every op agrees with the reference";
         }
         if (command->json)
             json_array_append_new(json_object_get(command->json, keys[catalogue]),
