@@ -64,7 +64,8 @@ typedef struct {
     /* Each copy has this much memory, which is zero before its first reset. */
     size_t state_bytes;
     /* Says that the state holds no pointer or handle, and that the task keeps nothing elsewhere.
-     * Checkpoints then include it, and a resumed run goes on in mid-episode. */
+     * Checkpoints then include it, and a resumed run goes on in mid-episode. Copies may
+     * then also step at the same time, on several threads. */
     bool state_is_plain;
 
     /* Both write every entry of the observation. */

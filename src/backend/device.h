@@ -4,7 +4,7 @@
 #define TROP_BACKEND_DEVICE_H
 
 #include "backend/ops.h"
-#include "base/status.h"
+#include "base/pool.h"
 
 typedef struct trop_device trop_device;
 
@@ -14,6 +14,8 @@ struct trop_device {
     const char *name;
     const char *description;
     int is_host; /* Its memory is the host's own. */
+    trop_pool
+        *pool; /* If its owner sets this, a CPU spreads large ops over it. Results stay the same. */
     /* What went wrong, once allocate has returned NULL or download has failed. */
     char failure[256];
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/random.h"
 #include "base/settings.h"
 
@@ -12,9 +13,8 @@ typedef struct {
 } task_copy;
 
 typedef struct {
-    trop_task_context context; /* First, so that a pointer to it leads back here. */
-    task_copy *current;        /* The copy that has the context on loan. */
     trop_arena arena;
+    const trop_task_value *args;
     trop_task task;
     const char *id;
     trop_space observation;
@@ -22,16 +22,26 @@ typedef struct {
     int copies;
     size_t copy_bytes;
     char *memory;
+    const char **errors; /* For each copy. */
+    trop_pool *pool;
+    int64_t steps;
+    int useful_threads;
 } vectoriser;
+
+/* What one call of the task borrows. */
+typedef struct {
+    trop_task_context context; /* First, so that a pointer to it leads back here. */
+    task_copy *copy;
+} loan;
 
 static double draw_uniform(trop_task_context *context, double low, double high)
 {
-    return trop_random_uniform(&((vectoriser *)context)->current->random, low, high);
+    return trop_random_uniform(&((loan *)context)->copy->random, low, high);
 }
 
 static double draw_normal(trop_task_context *context)
 {
-    return trop_random_normal(&((vectoriser *)context)->current->random);
+    return trop_random_normal(&((loan *)context)->copy->random);
 }
 
 static task_copy *copy_at(const vectoriser *v, int i)
@@ -39,53 +49,85 @@ static task_copy *copy_at(const vectoriser *v, int i)
     return (task_copy *)(v->memory + (size_t)i * v->copy_bytes);
 }
 
-static trop_status task_failure(vectoriser *v, int copy)
+static loan lend(const vectoriser *v, int i)
 {
-    trop_format_error("%s, copy %d: %s", v->id, copy, v->context.error);
-    v->context.error = NULL;
-    return TROP_FAILED;
+    return (loan){{.args = v->args, .uniform = draw_uniform, .normal = draw_normal}, copy_at(v, i)};
 }
 
-static void start_episode(vectoriser *v, float *observation)
+static trop_status task_failure(const vectoriser *v, int copy, const char *error)
 {
-    v->current->episode_steps = 0;
-    v->task.reset(v->current->state, &v->context, observation);
+    return trop_fail(TROP_FAILED, "%s, copy %d: %s", v->id, copy, error);
+}
+
+static void start_episode(const vectoriser *v, loan *lent, float *observation)
+{
+    lent->copy->episode_steps = 0;
+    v->task.reset(lent->copy->state, &lent->context, observation);
 }
 
 static trop_status reset_copies(void *self, uint64_t seed, float *observations)
 {
     vectoriser *v = self;
     for (int i = 0; i < v->copies; i++) {
-        v->current = copy_at(v, i);
-        v->current->random = trop_random_stream(seed + (uint64_t)i, "task");
-        start_episode(v, observations + (size_t)i * v->task.observation.size);
-        if (v->context.error)
-            return task_failure(v, i);
+        loan lent = lend(v, i);
+        lent.copy->random = trop_random_stream(seed + (uint64_t)i, "task");
+        start_episode(v, &lent, observations + (size_t)i * v->task.observation.size);
+        if (lent.context.error)
+            return task_failure(v, i, lent.context.error);
     }
     return TROP_OK;
 }
 
-static trop_status step_copies(void *self, const float *actions, const trop_env_results *results)
+typedef struct {
+    const vectoriser *v;
+    const float *actions;
+    const trop_env_results *results;
+} step_job;
+
+static void step_share(const void *context, trop_share share)
 {
-    vectoriser *v = self;
-    for (int i = 0; i < v->copies; i++) {
+    const step_job *job = context;
+    const vectoriser *v = job->v;
+    const trop_env_results *results = job->results;
+    trop_range range = trop_range_of(share, v->copies, 1);
+    for (int i = range.first; i < range.end; i++) {
         size_t row = (size_t)i * v->task.observation.size;
-        const float *action = actions + (size_t)i * v->task.action.size;
-        task_copy *copy = v->current = copy_at(v, i);
+        const float *action = job->actions + (size_t)i * v->task.action.size;
+        loan lent = lend(v, i);
         trop_task_result result =
-            v->task.step(copy->state, &v->context, action, results->observation + row);
-        bool out_of_time = ++copy->episode_steps >= v->step_limit;
+            v->task.step(lent.copy->state, &lent.context, action, results->observation + row);
+        bool out_of_time = ++lent.copy->episode_steps >= v->step_limit;
         int outcome = (result.terminated ? TROP_TERMINATED : 0) |
                       (result.truncated || out_of_time ? TROP_TRUNCATED : 0);
-        if (outcome && !v->context.error) {
-            start_episode(v, results->first_observation + row);
+        if (outcome && !lent.context.error) {
+            start_episode(v, &lent, results->first_observation + row);
             outcome |= TROP_RESTARTED;
         }
-        if (v->context.error)
-            return task_failure(v, i);
         results->reward[i] = result.reward;
         results->outcome[i] = (uint8_t)outcome;
+        if ((v->errors[i] = lent.context.error))
+            return;
     }
+}
+
+/* Now and then a step is timed on one thread, to see how many it would keep busy. Each copy has
+ * its own random numbers, so the answer changes no result. */
+static trop_status step_copies(void *self, const float *actions, const trop_env_results *results)
+{
+    enum { STEPS_PER_TIMING = 256 };
+    const double seconds_per_thread = 5e-6;
+    vectoriser *v = self;
+    step_job job = {v, actions, results};
+    if (v->pool && v->steps++ % STEPS_PER_TIMING == 0) {
+        double started = trop_seconds();
+        step_share(&job, (trop_share){0, 1});
+        v->useful_threads = (int)fmin(v->copies, (trop_seconds() - started) / seconds_per_thread);
+    } else {
+        trop_pool_run(v->pool, step_share, &job, v->useful_threads);
+    }
+    for (int i = 0; i < v->copies; i++)
+        if (v->errors[i])
+            return task_failure(v, i, v->errors[i]);
     return TROP_OK;
 }
 
@@ -177,7 +219,7 @@ static trop_status read_args(vectoriser *v, const char *const *args)
     trop_settings_read(&settings, &common, &v->step_limit);
     if (v->step_limit <= 0)
         v->step_limit = INT64_MAX;
-    v->context.args = values;
+    v->args = values;
     return TROP_OK;
 }
 
@@ -194,6 +236,7 @@ static trop_status prepare(vectoriser *v, const char *id, const char *const *arg
     TROP_TRY(read_args(v, args));
     size_t state_units = (v->task.state_bytes + sizeof(max_align_t) - 1) / sizeof(max_align_t);
     v->copy_bytes = sizeof(task_copy) + state_units * sizeof(max_align_t);
+    v->errors = TROP_NEW(&v->arena, const char *, v->copies);
     v->memory = trop_arena_take(&v->arena, (size_t)v->copies, v->copy_bytes);
     return v->arena.status;
 }
@@ -207,8 +250,7 @@ static trop_status open_task(void *self, const char *id, const char *const *args
     vectoriser *v = TROP_NEW(&arena, vectoriser, 1);
     if (!v)
         return TROP_FAILED;
-    *v = (vectoriser){.context = {.uniform = draw_uniform, .normal = draw_normal},
-                      .arena = arena,
+    *v = (vectoriser){.arena = arena,
                       .task = *task,
                       .observation = to_space(&task->observation),
                       .copies = copies};
@@ -238,6 +280,13 @@ void *trop_vectoriser_bytes(const trop_vector_env *vector, size_t *count)
     bool is_plain = vector->step == step_copies && v->task.state_is_plain;
     *count = is_plain ? (size_t)v->copies * v->copy_bytes : 0;
     return is_plain ? v->memory : NULL;
+}
+
+void trop_vectoriser_use_pool(const trop_vector_env *vector, trop_pool *pool)
+{
+    vectoriser *v = vector->self;
+    if (vector->step == step_copies && v->task.state_is_plain)
+        v->pool = pool;
 }
 
 bool trop_vectoriser_lacks_limit(const trop_vector_env *vector)

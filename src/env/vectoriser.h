@@ -3,6 +3,7 @@
 #ifndef TROP_ENV_VECTORISER_H
 #define TROP_ENV_VECTORISER_H
 
+#include "base/pool.h"
 #include "tropism/task_provider.h"
 
 enum { TROP_MOST_TASK_ARGS = 256, TROP_MOST_STATE_BYTES = 1 << 30 };
@@ -10,6 +11,10 @@ enum { TROP_MOST_TASK_ARGS = 256, TROP_MOST_STATE_BYTES = 1 << 30 };
 /* The plain bytes that hold all that the copies know. NULL unless `vector` came from
  * trop_task_provider, and its task's state is plain. */
 void *trop_vectoriser_bytes(const trop_vector_env *vector, size_t *count);
+
+/* Lets copies step side by side, if they are a task's whose state is plain; others may share data.
+ */
+void trop_vectoriser_use_pool(const trop_vector_env *vector, trop_pool *pool);
 
 /* Whether `vector` came from trop_task_provider, and has no time limit. */
 bool trop_vectoriser_lacks_limit(const trop_vector_env *vector);

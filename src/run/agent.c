@@ -1,6 +1,7 @@
 #include "run/agent.h"
 
 #include "base/text.h"
+#include "env/vectoriser.h"
 
 enum { ACT_ON_CPU, ACT_WITH_LEARNER };
 
@@ -41,6 +42,21 @@ static trop_status make_policies(trop_agent *agent)
     return trop_store_copy(&agent->acting_policy->store, &agent->policy->store);
 }
 
+/* More threads than CPUs would only take turns. */
+static trop_status share_threads(trop_agent *agent)
+{
+    const trop_optional *most = &agent->run.threads;
+    int threads = trop_usable_cpus();
+    if (most->is_set && most->value < threads)
+        threads = (int)most->value;
+    if (threads > 1)
+        TROP_TRY(trop_pool_create(threads, &agent->pool));
+    agent->policy->store.device->pool = agent->acting_policy->store.device->pool = agent->pool;
+    if (agent->env)
+        trop_vectoriser_use_pool(&agent->env->vector, agent->pool);
+    return TROP_OK;
+}
+
 static trop_status keep_state(trop_agent *agent)
 {
     trop_store *store = &agent->store;
@@ -68,6 +84,7 @@ static trop_status build(trop_agent *agent, const trop_options *options)
                                          "raise that, or use target_train_return");
     TROP_TRY(trop_env_open(&agent->source, (int)run->n_envs, &agent->env));
     TROP_TRY(make_policies(agent));
+    TROP_TRY(share_threads(agent));
     TROP_TRY(trop_learner_create(options->algorithm, settings, agent->policy, agent->env->copies,
                                  run->seed, &agent->learner));
     TROP_TRY(trop_actor_init(&agent->actor, agent->acting_policy, settings, &agent->learner->wants,
@@ -105,6 +122,7 @@ void trop_agent_free(trop_agent *agent)
         trop_policy_destroy(agent->acting_policy);
     trop_policy_destroy(agent->policy);
     trop_env_close(agent->env);
+    trop_pool_destroy(agent->pool);
     trop_options_free(agent->options);
     trop_store_free(&agent->store);
 }

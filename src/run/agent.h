@@ -17,6 +17,7 @@ struct trop_agent {
     trop_run_options run;
     trop_env_source source;
 
+    trop_pool *pool; /* NULL on one thread. */
     trop_env *env;
     trop_policy *policy;
     trop_policy *acting_policy; /* The same, or a copy on the CPU of a GPU's. */

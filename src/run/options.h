@@ -9,7 +9,8 @@
     X(INT, steps, "100000", 0, 1e15, "Environment steps to train for") \
     X(INT, seed, "0", 0, 9e15, "Fixes every random choice of the run") \
     X(INT, n_envs, "1", 1, 65536, "Copies of the environment that step together") \
-    X(INT, threads, "1", 1, 1, "Threads to compute on") \
+    X(AUTO_REAL, threads, "auto", 1, 4096, \
+      "Most threads to compute on; auto is one for each CPU that the process may use") \
     X(TEXT, device, "cpu", 0, 0, "Where the learner computes; see tropism list devices") \
     X(CHOICE, actor_device, "cpu", "cpu|learner", 0, "Where actions are chosen, if that is a GPU") \
     X(AUTO_REAL, horizon, "auto", 1, 1e15, "Steps over which schedules run; auto is steps") \

@@ -14,9 +14,9 @@ static void assert_caught(trop_kernels kernels, trop_check_depth depth, const ch
     trop_device_close(device);
 }
 
-static void do_nothing(const void *args, int rows, int cols)
+static void do_nothing(const void *args, int rows, int cols, trop_share share)
 {
-    (void)args, (void)rows, (void)cols;
+    (void)args, (void)rows, (void)cols, (void)share;
 }
 
 TEST(any_element_op_that_does_nothing_is_named)
@@ -28,16 +28,16 @@ TEST(any_element_op_that_does_nothing_is_named)
     }
 }
 
-static void fill_one_more(const void *args, int rows, int cols)
+static void fill_one_more(const void *args, int rows, int cols, trop_share share)
 {
-    right->map[TROP_OP_fill](args, 1, rows * cols + 1);
+    right->map[TROP_OP_fill](args, 1, rows * cols + 1, share);
 }
 
-static void draw_one_later(const void *args, int rows, int cols)
+static void draw_one_later(const void *args, int rows, int cols, trop_share share)
 {
     trop_normal_args later = *(const trop_normal_args *)args;
     later.skip++;
-    right->map[TROP_OP_normal](&later, rows, cols);
+    right->map[TROP_OP_normal](&later, rows, cols, share);
 }
 
 TEST(a_stray_write_and_other_random_numbers_are_caught)
@@ -50,9 +50,9 @@ TEST(a_stray_write_and_other_random_numbers_are_caught)
     assert_caught(kernels, TROP_CHECK_QUICK, "normal on [29, 37], variant 0: to[0] is ");
 }
 
-static void sum_to_nan(const trop_sum *sum)
+static void sum_to_nan(const trop_sum *sum, trop_share share)
 {
-    right->sum(sum);
+    right->sum(sum, share);
     sum->out[0] = NAN;
 }
 
@@ -63,18 +63,18 @@ TEST(a_nan_never_passes)
     assert_caught(kernels, TROP_CHECK_QUICK, "sum of [1, 259, 1]: out[0] is nan");
 }
 
-static void multiply_roughly(const trop_matmul *product)
+static void multiply_roughly(const trop_matmul *product, trop_share share)
 {
-    right->matmul(product);
+    right->matmul(product, share);
     product->c[0] *= 1.0005F;
 }
 
-static void forget_one_combination(const trop_matmul *product)
+static void forget_one_combination(const trop_matmul *product, trop_share share)
 {
     trop_matmul m = *product;
     if (m.a.transposed && m.b.shared && m.sum_members && m.slope_at && m.activation == TROP_ELU)
         m.add = 0;
-    right->matmul(&m);
+    right->matmul(&m, share);
 }
 
 TEST(low_precision_and_a_rare_combination_of_options_are_caught)

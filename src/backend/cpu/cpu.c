@@ -8,6 +8,12 @@
 
 enum { CACHE_LINE = 64 };
 
+/* The least work that repays handing it to another core, whose cache must fetch the data. */
+#define PRODUCTS_PER_PART ((int64_t)1500000)
+#define PLACES_PER_PART ((int64_t)30000)
+
+static const trop_share whole = {0, 1};
+
 typedef struct {
     trop_device device;
     const trop_kernels *kernels;
@@ -59,19 +65,62 @@ static trop_status download(trop_device *device, void *to, const void *from, siz
     return TROP_OK;
 }
 
-static void matmul(trop_device *device, const trop_matmul *product)
+typedef struct {
+    const trop_kernels *kernels;
+    const trop_matmul *product;
+    const trop_sum *terms;
+    trop_element_op op;
+    const void *args;
+    int rows, cols;
+    trop_float_mode mode;
+} job;
+
+static void run_share(const void *context, trop_share share)
 {
-    ((cpu *)device)->kernels->matmul(product);
+    const job *j = context;
+    if (share.part > 0)
+        trop_set_float_mode(j->mode);
+    if (j->product)
+        j->kernels->matmul(j->product, share);
+    else if (j->terms)
+        j->kernels->sum(j->terms, share);
+    else
+        j->kernels->map[j->op](j->args, j->rows, j->cols, share);
+}
+
+static void spread(trop_device *device, job j, int64_t most_parts)
+{
+    j.kernels = ((cpu *)device)->kernels;
+    trop_get_float_mode(&j.mode);
+    trop_pool_run(device->pool, run_share, &j, most_parts);
+}
+
+static void matmul(trop_device *device, const trop_matmul *m)
+{
+    /* A thin product costs as much as one that fills a vector. */
+    int64_t work = (int64_t)m->members * m->rows * TROP_MAX(m->cols, 8) * TROP_MAX(m->depth, 8);
+    if (device->pool && work >= 2 * PRODUCTS_PER_PART)
+        spread(device, (job){.product = m}, work / PRODUCTS_PER_PART);
+    else
+        ((cpu *)device)->kernels->matmul(m, whole);
 }
 
 static void sum(trop_device *device, const trop_sum *terms)
 {
-    ((cpu *)device)->kernels->sum(terms);
+    int64_t places = (int64_t)terms->outer * terms->length * terms->inner;
+    if (device->pool && places >= 2 * PLACES_PER_PART && terms->outer > 1)
+        spread(device, (job){.terms = terms}, places / PLACES_PER_PART);
+    else
+        ((cpu *)device)->kernels->sum(terms, whole);
 }
 
 static void map(trop_device *device, trop_element_op op, const void *args, int rows, int cols)
 {
-    ((cpu *)device)->kernels->map[op](args, rows, cols);
+    if (device->pool && rows * cols >= 2 * PLACES_PER_PART)
+        spread(device, (job){.op = op, .args = args, .rows = rows, .cols = cols},
+               rows * cols / PLACES_PER_PART);
+    else
+        ((cpu *)device)->kernels->map[op](args, rows, cols, whole);
 }
 
 static void begin(trop_device *device)

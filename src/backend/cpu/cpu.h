@@ -4,12 +4,13 @@
 
 #include "backend/device.h"
 
+/* A kernel does its share of an op, on whichever thread calls it. */
 typedef struct {
     const char *name;
     const char *description;
-    void (*matmul)(const trop_matmul *product);
-    void (*sum)(const trop_sum *sum);
-    void (*map[TROP_ELEMENT_OP_COUNT])(const void *args, int rows, int cols);
+    void (*matmul)(const trop_matmul *product, trop_share share);
+    void (*sum)(const trop_sum *sum, trop_share share);
+    void (*map[TROP_ELEMENT_OP_COUNT])(const void *args, int rows, int cols, trop_share share);
     /* Multiply-adds that touch no memory, for finding the core's peak. Returns the FLOPs done. */
     double (*burn)(int rounds);
 } trop_kernels;

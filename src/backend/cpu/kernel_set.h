@@ -43,48 +43,61 @@ static matrix factor_matrix(trop_factor factor, int member, int rows, int cols)
     return factor.transposed ? (matrix){data, 1, rows} : (matrix){data, cols, 1};
 }
 
-static void matmul(const trop_matmul *m)
+static void multiply_rows(const trop_matmul *m, int member, trop_range rows)
 {
-    size_t size = (size_t)m->rows * m->cols;
-    for (int member = 0; member < m->members; member++) {
-        size_t offset = m->sum_members ? 0 : member * size;
-        const float *slope_at = m->slope_at ? m->slope_at + offset : NULL;
-        bool finishes = !m->sum_members || member == m->members - 1;
-        bool is_thin = m->cols <= THIN_COLS;
-        bool fuses = finishes && !is_thin && m->activation == TROP_RELU;
-        product p = {.a = factor_matrix(m->a, member, m->rows, m->depth),
-                     .b = factor_matrix(m->b, member, m->depth, m->cols),
-                     .c = m->c + offset,
-                     .rows = m->rows,
-                     .cols = m->cols,
-                     .depth = m->depth,
-                     .add = m->add || (m->sum_members && member > 0),
-                     .bias = m->bias ? m->bias + (size_t)member * m->cols : NULL,
-                     .rectify = fuses && !slope_at,
-                     .gate = fuses ? slope_at : NULL};
-        if (is_thin)
-            thin_product(&p);
-        else
-            wide_product(&p);
-        if (finishes && !fuses)
-            finish(m->activation, p.c, slope_at, size);
-    }
+    size_t offset = ((m->sum_members ? 0 : (size_t)member * m->rows) + rows.first) * m->cols;
+    const float *slope_at = m->slope_at ? m->slope_at + offset : NULL;
+    bool finishes = !m->sum_members || member == m->members - 1;
+    bool is_thin = m->cols <= THIN_COLS;
+    bool fuses = finishes && !is_thin && m->activation == TROP_RELU;
+    product p = {.a = from_cell(factor_matrix(m->a, member, m->rows, m->depth), rows.first, 0),
+                 .b = factor_matrix(m->b, member, m->depth, m->cols),
+                 .c = m->c + offset,
+                 .rows = rows.end - rows.first,
+                 .cols = m->cols,
+                 .depth = m->depth,
+                 .add = m->add || (m->sum_members && member > 0),
+                 .bias = m->bias ? m->bias + (size_t)member * m->cols : NULL,
+                 .rectify = fuses && !slope_at,
+                 .gate = fuses ? slope_at : NULL};
+    if (is_thin)
+        thin_product(&p);
+    else
+        wide_product(&p);
+    if (finishes && !fuses)
+        finish(m->activation, p.c, slope_at, (size_t)p.rows * p.cols);
+}
+
+/* Threads share out whole members if they can, as a member's layers then stay on one core. */
+static void matmul(const trop_matmul *m, trop_share share)
+{
+    enum { ROW_GRAIN = 4 };
+    trop_range members = {0, m->members}, rows = {0, m->rows};
+    if (m->members % share.parts == 0 && !m->sum_members)
+        members = trop_range_of(share, m->members, 1);
+    else
+        rows = trop_range_of(share, m->rows, ROW_GRAIN);
+    for (int member = members.first; member < members.end && rows.first < rows.end; member++)
+        multiply_rows(m, member, rows);
 }
 
 /* Rows shorter than a vector are walked down their columns instead. */
 #define LOOP(name, ...) \
-    static void map_##name(const void *given, int rows, int cols) \
+    static void map_##name(const void *given, int rows, int cols, trop_share share) \
     { \
         const trop_##name##_args args = *(const trop_##name##_args *)given; \
+        const trop_range down = rows > 1 ? trop_range_of(share, rows, 1) : (trop_range){0, rows}; \
+        const trop_range across = \
+            rows > 1 ? (trop_range){0, cols} : trop_range_of(share, cols, 64); \
         if (cols < LANES && rows > cols) { \
             for (int col = 0; col < cols; col++) \
-                for (int row = 0; row < rows; row++) \
+                for (int row = down.first; row < down.end; row++) \
                     trop_##name##_at(&args, (trop_place){row, col, row * cols + col}); \
             return; \
         } \
-        for (int row = 0; row < rows; row++) { \
+        for (int row = down.first; row < down.end; row++) { \
             VECTORISED \
-            for (int col = 0; col < cols; col++) \
+            for (int col = across.first; col < across.end; col++) \
                 trop_##name##_at(&args, (trop_place){row, col, row * cols + col}); \
         } \
     }

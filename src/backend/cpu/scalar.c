@@ -1,4 +1,5 @@
-/* Every op as its definition reads, with sums in double: the reference for all other kernels. */
+/* Every op as its definition reads, with sums in double: the reference for all other kernels.
+ * The first share of an op is all of it. */
 #include "backend/cpu/cpu.h"
 
 static double dot(const trop_matmul *m, int member, size_t row, size_t col)
@@ -13,11 +14,11 @@ static double dot(const trop_matmul *m, int member, size_t row, size_t col)
     return total;
 }
 
-static void matmul(const trop_matmul *m)
+static void matmul(const trop_matmul *m, trop_share share)
 {
     int outputs = m->sum_members ? 1 : m->members, terms = m->sum_members ? m->members : 1;
     size_t i = 0;
-    for (int output = 0; output < outputs; output++) {
+    for (int output = 0; output < outputs && share.part == 0; output++) {
         for (int row = 0; row < m->rows; row++) {
             for (int col = 0; col < m->cols; col++) {
                 double total = 0;
@@ -29,9 +30,9 @@ static void matmul(const trop_matmul *m)
     }
 }
 
-static void sum(const trop_sum *s)
+static void sum(const trop_sum *s, trop_share share)
 {
-    for (size_t outer = 0; outer < (size_t)s->outer; outer++) {
+    for (size_t outer = 0; outer < (size_t)s->outer && share.part == 0; outer++) {
         for (int inner = 0; inner < s->inner; inner++) {
             double total = 0;
             for (int term = 0; term < s->length; term++) {
@@ -44,9 +45,9 @@ static void sum(const trop_sum *s)
 }
 
 #define LOOP(name, ...) \
-    static void map_##name(const void *args, int rows, int cols) \
+    static void map_##name(const void *args, int rows, int cols, trop_share share) \
     { \
-        for (int i = 0; i < rows * cols; i++) \
+        for (int i = 0; i < rows * cols && share.part == 0; i++) \
             trop_##name##_at(args, (trop_place){i / cols, i % cols, i}); \
     }
 TROP_ELEMENT_OPS(LOOP)

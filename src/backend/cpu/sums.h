@@ -4,6 +4,7 @@
 
 #include "backend/cpu/vector.h"
 #include "backend/ops/matmul.h"
+#include "base/pool.h"
 
 enum { CHAINS = 4 }; /* Independent sums, which hide the latency of an addition. */
 
@@ -54,15 +55,16 @@ TROP_INLINE void sum_columns(const trop_sum *s, ptrdiff_t i, float *out, const i
     }
 }
 
-static void sum(const trop_sum *given)
+static void sum(const trop_sum *given, trop_share share)
 {
     const trop_sum s = *given;
+    trop_range outers = trop_range_of(share, s.outer, 1);
     if (s.inner == 1) {
-        for (ptrdiff_t outer = 0; outer < s.outer; outer++)
+        for (ptrdiff_t outer = outers.first; outer < outers.end; outer++)
             trop_put(&s.out[outer], s.add, s.scale * sum_run(&s, outer * s.length));
         return;
     }
-    for (ptrdiff_t outer = 0; outer < s.outer; outer++) {
+    for (ptrdiff_t outer = outers.first; outer < outers.end; outer++) {
         ptrdiff_t first = outer * s.length * s.inner, col = 0;
         float *out = s.out + outer * s.inner;
         for (; col + ROW_VECTORS * LANES <= s.inner; col += ROW_VECTORS * LANES)
