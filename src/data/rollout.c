@@ -7,7 +7,9 @@ static int64_t floats_for(const trop_layout *layout, int64_t rows)
 
 static trop_samples divide_block(float *block, const trop_layout *layout, size_t rows)
 {
-    trop_samples s = {.observation = block, .action = block + rows * layout->observation.size};
+    trop_samples s;
+    s.observation = block;
+    s.action = block + rows * layout->observation.size;
     s.log_prob = s.action + rows * layout->action.size;
     s.value = s.log_prob + rows;
     s.advantage = s.value + rows;

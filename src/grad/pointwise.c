@@ -24,7 +24,7 @@ trop_tensor trop_apply(trop_tape *t, trop_element_op formula, const trop_operand
     trop_tensor given[] = {in->x, in->y, in->z}, varied[TROP_MOST_INPUTS] = {0};
     const float *values[TROP_MOST_INPUTS] = {0};
     float *derivatives[TROP_MOST_INPUTS] = {0};
-    for (int i = 0; i < info->inputs; i++) {
+    for (int i = 0; i < TROP_MIN(info->inputs, TROP_MOST_INPUTS); i++) {
         if (!trop_same_shape(given[i]->shape, in->x->shape))
             return trop_refuse_shapes(t, info->name, in->x->shape, given[i]->shape);
         values[i] = given[i]->value;

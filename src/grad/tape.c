@@ -98,8 +98,8 @@ trop_tensor trop_tape_node(trop_tape *t, trop_shape shape, float *value, trop_te
     if (t->status != TROP_OK || (!value && !(value = trop_tape_floats(t, size))))
         return NULL;
     trop_tensor node = &t->nodes[t->node_count++];
-    *node = (struct trop_node){
-        .shape = shape, .value = value, .inputs = {x, y, z}, .activation = TROP_IDENTITY};
+    *node = (struct trop_node){.shape = shape, .inputs = {x, y, z}, .activation = TROP_IDENTITY};
+    node->value = value;
     for (int i = 0; i < TROP_MOST_INPUTS; i++)
         if (node->inputs[i] && !node->inputs[i]->owner && !node->inputs[i]->first_user)
             node->inputs[i]->first_user = node;
