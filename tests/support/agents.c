@@ -1,0 +1,140 @@
+#include "support/agents.h"
+
+#include <stdio.h>
+
+#include "tropism/task_provider.h"
+
+enum { LONGEST_LINE = 1024 };
+
+trop_options *options_from(const char *words)
+{
+    char line[LONGEST_LINE], *rest;
+    snprintf(line, sizeof line, "%s", words);
+    trop_options *options;
+    assert_ok(trop_options_create(strtok_r(line, " ", &rest), &options));
+    for (char *word; (word = strtok_r(NULL, " ", &rest));) {
+        const char *name = strsep(&word, "=");
+        assert_ok(trop_options_set(options, name, word));
+    }
+    return options;
+}
+
+trop_status try_agent(trop_env_source env, const char *words, trop_agent **out)
+{
+    trop_options *options = options_from(words);
+    trop_status status = trop_agent_create(options, &env, out);
+    trop_options_free(options);
+    return status;
+}
+
+trop_agent *agent_on(trop_env_source env, const char *format, ...)
+{
+    char words[LONGEST_LINE];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(words, sizeof words, format, args);
+    va_end(args);
+    trop_agent *agent;
+    assert_ok(try_agent(env, words, &agent));
+    return agent;
+}
+
+trop_agent *learn(trop_agent *agent, int64_t steps)
+{
+    assert_ok(trop_agent_learn(agent, steps, NULL));
+    return agent;
+}
+
+const trop_array *stored(const trop_agent *agent, const char *name)
+{
+    const trop_store *stores[] = {&agent->policy->store, &agent->learner->store};
+    for (int i = 0; i < TROP_COUNT(stores); i++)
+        for (const trop_entry *entry = stores[i]->first; entry; entry = entry->next)
+            if (strcmp(entry->array.name, name) == 0)
+                return &entry->array;
+    fail_msg("the agent stores no %s", name);
+    return NULL;
+}
+
+double metric(trop_agent *agent, const char *name)
+{
+    trop_metrics *metrics = &agent->learner->training.metrics;
+    assert_ok(trop_metrics_collect(metrics));
+    for (int i = 0; i < metrics->count; i++)
+        if (strcmp(metrics->names[i], name) == 0)
+            return metrics->values[i];
+    fail_msg("the agent has no metric %s", name);
+    return NAN;
+}
+
+uint64_t policy_digest(const trop_policy *policy)
+{
+    uint64_t digest = 0;
+    trop_arena arena = {0};
+    for (const trop_entry *entry = policy->store.first; entry; entry = entry->next) {
+        size_t count = trop_array_bytes(&entry->array);
+        uint8_t *bytes = TROP_NEW(&arena, uint8_t, count);
+        if (entry->is_on_device)
+            assert_ok(trop_download(policy->store.device, bytes, entry->array.data, count));
+        else
+            memcpy(bytes, entry->array.data, count);
+        for (size_t i = 0; i < count; i++)
+            digest = trop_random_bits_at(digest, bytes[i]);
+    }
+    trop_arena_free(&arena);
+    return digest;
+}
+
+toy_record toy_saw;
+static toy_plan toy;
+
+typedef struct {
+    int steps;
+    float shown;
+} toy_state;
+
+static void show(toy_state *s, trop_task_context *context, float *observation)
+{
+    float noise = toy.noise * (float)context->normal(context);
+    *observation = s->shown = toy.first + toy.slope * (float)s->steps + noise;
+}
+
+static void toy_reset(void *state, trop_task_context *context, float *observation)
+{
+    ((toy_state *)state)->steps = 0;
+    show(state, context, observation);
+}
+
+static trop_task_result toy_step(void *state, trop_task_context *context, const float *action,
+                                 float *observation)
+{
+    toy_state *s = state;
+    if (toy_saw.count < TOY_MEMORY)
+        memcpy(toy_saw.action[toy_saw.count++], action, sizeof(float) * toy.actions);
+    float reward = toy.reward ? toy.reward(s->shown, action) : 1;
+    bool ends = ++s->steps == toy.length;
+    show(s, context, observation);
+    return (trop_task_result){reward, ends && toy.terminates, ends && toy.truncates};
+}
+
+trop_env_source toy_env(toy_plan plan)
+{
+    static float low[2], high[2];
+    static trop_task task;
+    static trop_env_provider provider;
+    bool has_bounds = plan.low != 0 || plan.high != 0;
+    low[0] = low[1] = has_bounds ? plan.low : -1;
+    high[0] = high[1] = has_bounds ? plan.high : 1;
+    toy = plan;
+    toy.actions = TROP_MAX(1, plan.actions);
+    toy_saw.count = 0;
+    task = (trop_task){.version = TROP_TASK_VERSION,
+                       .observation = {.size = 1},
+                       .action = {toy.actions, low, high, plan.is_discrete},
+                       .state_bytes = sizeof(toy_state),
+                       .state_is_plain = true,
+                       .reset = toy_reset,
+                       .step = toy_step};
+    provider = trop_task_provider(&task);
+    return (trop_env_source){"toy", .provider = &provider};
+}
