@@ -24,6 +24,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET yaml-0.1 jansson)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_package(Threads REQUIRED)
+find_library(GIF_LIBRARY gif REQUIRED)
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS src/*.c)
 list(FILTER SOURCES EXCLUDE REGEX "src/cli/main\\.c$")
@@ -33,8 +34,8 @@ include(cmake/presets.cmake)
 # One set of objects serves the shared library, the command and the tests.
 add_library(engine OBJECT ${SOURCES})
 target_include_directories(engine PUBLIC include src)
-target_link_libraries(engine PUBLIC PkgConfig::FORMATS ${CSV_LIBRARY} m ${CMAKE_DL_LIBS}
-  Threads::Threads)
+target_link_libraries(engine PUBLIC PkgConfig::FORMATS ${CSV_LIBRARY} ${GIF_LIBRARY} m
+  ${CMAKE_DL_LIBS} Threads::Threads)
 
 add_library(tropism SHARED)
 target_link_libraries(tropism PRIVATE engine)

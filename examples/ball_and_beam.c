@@ -59,6 +59,18 @@ static trop_task_result step(void *state, trop_task_context *context, const floa
                               .terminated = fabs(b->position) > BEAM_END};
 }
 
+/* Optional: with it, tropism eval can --record a film, or --render live. */
+static void draw(const void *state, trop_canvas *canvas)
+{
+    const beam *b = state;
+    double x = cos(b->tilt), y = -sin(b->tilt), above = 0.1; /* (x, y) points along the beam. */
+    canvas->look_at(canvas, 0, 0, 2.4 * BEAM_END);
+    canvas->polygon(canvas, (const double[]){0, 0, -0.12, -0.35, 0.12, -0.35}, 3, 0x9AA5B1);
+    canvas->line(canvas, -BEAM_END * x, -BEAM_END * y, BEAM_END * x, BEAM_END * y, 0.04, 0x1F2933);
+    canvas->disc(canvas, b->mark * x, b->mark * y, 0.035, 0x009E73);
+    canvas->disc(canvas, b->position * x - above * y, b->position * y + above * x, 0.08, 0xD55E00);
+}
+
 const trop_task *trop_task_entry(void)
 {
     static const float low[] = {-1}, high[] = {1};
@@ -72,6 +84,8 @@ const trop_task *trop_task_entry(void)
         .state_is_plain = true,
         .reset = reset,
         .step = step,
+        .draw = draw,
+        .step_seconds = STEP_SECONDS,
     };
     return &task;
 }

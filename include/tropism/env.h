@@ -2,6 +2,7 @@
 #ifndef TROPISM_ENV_H
 #define TROPISM_ENV_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "tropism/status.h"
@@ -39,6 +40,24 @@ typedef struct {
     float *first_observation;
 } trop_env_results;
 
+/* A picture: rows from the top, with a byte each of red, green and blue for a pixel. */
+typedef struct {
+    int32_t width, height;
+    const uint8_t *pixels;
+} trop_frame;
+
+typedef enum {
+    TROP_SHOWS_NOTHING = 0,
+    TROP_SHOWS_FRAMES = 1,
+    TROP_SHOWS_WINDOW = 2 /* Its own, which it keeps up to date as it steps. */
+} trop_showing_kind;
+
+/* How an environment can be watched. */
+typedef struct {
+    trop_showing_kind kind;
+    double step_seconds; /* 0 if it does not know. */
+} trop_showing;
+
 /* Copies of one environment that step together. An observation is a row that holds its parts one
  * after another. Callbacks that fail call trop_set_error first. */
 typedef struct {
@@ -50,7 +69,27 @@ typedef struct {
     trop_status (*reset)(void *self, uint64_t seed, float *observations);
     trop_status (*step)(void *self, const float *actions, const trop_env_results *results);
     void (*close)(void *self);
+
+    /* Both may be NULL. If it is to be watched, `show` is called once, before any reset. If that
+     * promises frames, `draw` gives copy 0 as it is now, in pixels that last until the next call.
+     */
+    trop_status (*show)(void *self, bool may_open_window, trop_showing *out);
+    trop_status (*draw)(void *self, trop_frame *out);
 } trop_vector_env;
+
+typedef struct {
+    trop_frame frame;
+    double seconds;   /* Until the next picture. */
+    bool is_stand_in; /* The environment draws nothing, so these are bars of its observation. */
+} trop_picture;
+
+/* Is shown what a policy faces, before the steps that it takes. A failure stops the play. */
+typedef struct {
+    trop_status (*on_picture)(void *user, const trop_picture *picture);
+    void *user;
+    double least_seconds; /* Steps are left out, so that each picture lasts at least this long. */
+    bool may_open_window; /* An environment that then opens one gives no pictures. */
+} trop_viewer;
 
 #define TROP_PROVIDER_VERSION 1
 

@@ -57,4 +57,9 @@ TROP_API trop_status trop_policy_evaluate(trop_policy *policy, const trop_env_so
                                           int64_t episodes, uint64_t seed,
                                           const trop_watcher *watcher, trop_score *out);
 
+/* The same episodes and the same score, while a viewer looks on. */
+TROP_API trop_status trop_policy_show(trop_policy *policy, const trop_env_source *env,
+                                      int64_t episodes, uint64_t seed, const trop_watcher *watcher,
+                                      const trop_viewer *viewer, trop_score *out);
+
 #endif

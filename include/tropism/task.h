@@ -54,6 +54,21 @@ typedef struct {
     bool truncated;  /* The episode is cut short, though it could have gone on. */
 } trop_task_result;
 
+/* What tropism lends to one call of draw: a white picture, 3 wide by 2 high. Lengths are in the
+ * task's own units, y points up, a colour is 0xRRGGBB, and later shapes cover earlier ones. */
+typedef struct trop_canvas {
+    const trop_task_value *args;
+    /* Puts (x, y) in the middle of a picture this wide. It starts as (0, 0) and 3. */
+    void (*look_at)(struct trop_canvas *canvas, double x, double y, double width);
+    /* With round ends. */
+    void (*line)(struct trop_canvas *canvas, double x1, double y1, double x2, double y2,
+                 double thickness, uint32_t colour);
+    void (*disc)(struct trop_canvas *canvas, double x, double y, double radius, uint32_t colour);
+    /* corners holds x, y, x, y and so on. */
+    void (*polygon)(struct trop_canvas *canvas, const double *corners, int corner_count,
+                    uint32_t colour);
+} trop_canvas;
+
 typedef struct {
     int32_t version; /* TROP_TASK_VERSION */
     trop_task_space observation;
@@ -74,6 +89,10 @@ typedef struct {
                              float *observation);
     /* May be NULL. Frees what the state points to; the copy may never have been reset. */
     void (*close)(void *state);
+
+    /* May be NULL; a film then shows the observation as bars. */
+    void (*draw)(const void *state, trop_canvas *canvas);
+    double step_seconds; /* How long a step lasts in a film; 0 means a thirtieth of a second. */
 } trop_task;
 
 #ifdef __cplusplus

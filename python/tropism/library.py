@@ -49,10 +49,21 @@ class EnvResults(ctypes.Structure):
     )
 
 
+class Frame(ctypes.Structure):
+    _fields_ = (("width", c_int32), ("height", c_int32), ("pixels", c_void_p))
+
+
+class Showing(ctypes.Structure):
+    NOTHING, FRAMES, WINDOW = range(3)
+    _fields_ = (("kind", c_int), ("step_seconds", ctypes.c_double))
+
+
 # Arrays arrive as plain addresses, which cost a callback far less than typed pointers do.
 ResetCallback = CFUNCTYPE(c_int, c_void_p, c_uint64, c_void_p)
 StepCallback = CFUNCTYPE(c_int, c_void_p, c_void_p, c_void_p)
 CloseCallback = CFUNCTYPE(None, c_void_p)
+ShowCallback = CFUNCTYPE(c_int, c_void_p, ctypes.c_bool, POINTER(Showing))
+DrawCallback = CFUNCTYPE(c_int, c_void_p, POINTER(Frame))
 
 
 class VectorEnv(ctypes.Structure):
@@ -64,6 +75,8 @@ class VectorEnv(ctypes.Structure):
         ("reset", ResetCallback),
         ("step", StepCallback),
         ("close", CloseCallback),
+        ("show", ShowCallback),
+        ("draw", DrawCallback),
     )
 
 

@@ -46,6 +46,8 @@ class Provider:
             "reset": library.ResetCallback(self._reset),
             "step": library.StepCallback(self._step),
             "close": library.CloseCallback(self._close),
+            "show": library.ShowCallback(self._show),
+            "draw": library.DrawCallback(self._draw),
         }
         self.struct = library.EnvProvider(
             version=library.PROVIDER_VERSION, open=library.OpenCallback(self._open)
@@ -57,7 +59,7 @@ class Provider:
             from tropism.gym.bridge import Bridge
 
             args = [os.fsdecode(arg) for arg in itertools.takewhile(_is_text, raw_args or ())]
-            bridge = Bridge(self._open_copies(env_id, args, count), count)
+            bridge = Bridge(lambda *more: self._open_copies(env_id, [*args, *more], count), count)
         except BaseException as error:
             return self._fail(env_id, "opening", error)
         handle = next(self._handles)
@@ -83,6 +85,22 @@ class Provider:
         except BaseException as error:
             return self._fail(env_id, "stepping", error)
         return OK
+
+    def _show(self, handle: int, may_open_window: bool, out: Any) -> int:
+        env_id, bridge = self._lent[handle]
+        try:
+            out[0] = bridge.show(may_open_window)
+        except BaseException as error:
+            return self._fail(env_id, "preparing to draw", error)
+        return Status.OK
+
+    def _draw(self, handle: int, out: Any) -> int:
+        env_id, bridge = self._lent[handle]
+        try:
+            out[0] = bridge.draw()
+        except BaseException as error:
+            return self._fail(env_id, "drawing", error)
+        return Status.OK
 
     def _close(self, handle: int) -> None:
         env_id, bridge = self._lent.pop(handle)

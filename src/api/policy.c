@@ -1,5 +1,6 @@
 /* The calls on a policy that only programs outside the library make, with their checks. */
 #include "base/text.h"
+#include "env/view.h"
 #include "run/evaluate.h"
 
 void trop_policy_free(trop_policy *policy)
@@ -48,6 +49,13 @@ trop_status trop_policy_act(trop_policy *policy, const float *observations, size
 trop_status trop_policy_evaluate(trop_policy *policy, const trop_env_source *env, int64_t episodes,
                                  uint64_t seed, const trop_watcher *watcher, trop_score *out)
 {
+    return trop_policy_show(policy, env, episodes, seed, watcher, NULL, out);
+}
+
+trop_status trop_policy_show(trop_policy *policy, const trop_env_source *env, int64_t episodes,
+                             uint64_t seed, const trop_watcher *watcher, const trop_viewer *viewer,
+                             trop_score *out)
+{
     if (episodes < 1)
         return trop_fail(TROP_BAD_INPUT, "episodes is %lld, but must be 1 or more",
                          (long long)episodes);
@@ -55,6 +63,8 @@ trop_status trop_policy_evaluate(trop_policy *policy, const trop_env_source *env
     trop_progress unknown = {.recent_return = NAN, .eval_return = NAN};
     trop_evaluator evaluator;
     trop_status status = trop_evaluator_open(&evaluator, env);
+    if (status == TROP_OK && viewer)
+        status = trop_view_start(evaluator.env, viewer);
     if (status == TROP_OK)
         status = trop_evaluate(&evaluator,
                                &(trop_evaluation){policy, episodes, seed, &watch, &unknown}, out);

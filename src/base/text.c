@@ -90,6 +90,12 @@ static int fold(char c)
     return c == '-' ? '_' : tolower((unsigned char)c);
 }
 
+bool trop_has_ending(const char *text, const char *ending)
+{
+    size_t length = strlen(text), tail = strlen(ending);
+    return length >= tail && trop_same_name(text + length - tail, ending);
+}
+
 bool trop_same_name(const char *a, const char *b)
 {
     while (*a && fold(*a) == fold(*b)) {

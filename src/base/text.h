@@ -24,6 +24,9 @@ void trop_append(char *text, size_t capacity, const char *format, ...) TROP_PRIN
 /* Whether two names are the same but for letter case and '-' against '_'. */
 bool trop_same_name(const char *a, const char *b);
 
+/* Whether text ends so, in any letter case. */
+bool trop_has_ending(const char *text, const char *ending);
+
 /* Finds the known name nearest to `given`: set that, then offer every known name. */
 typedef struct {
     const char *given;

@@ -8,8 +8,8 @@ enum { SPARE_WORDS = 4 };
 /* These never take the next word as their value. */
 static bool is_switch(const char *name)
 {
-    static const char *const switches[] = {"json",      "help",  "version",
-                                           "overwrite", "check", "quiet"};
+    static const char *const switches[] = {"json",  "help",  "version", "overwrite",
+                                           "check", "quiet", "render"};
     for (int i = 0; i < TROP_COUNT(switches); i++)
         if (trop_same_name(name, switches[i]))
             return true;
@@ -42,16 +42,19 @@ trop_status trop_parse_arguments(trop_command *command, int count, char **argume
     return command->arena.status;
 }
 
+const trop_flag *trop_peek_flag(const trop_command *command, const char *name)
+{
+    for (int i = command->flag_count - 1; i >= 0; i--)
+        if (trop_same_name(command->flags[i].name, name))
+            return &command->flags[i];
+    return NULL;
+}
+
 static const trop_flag *take(trop_command *command, const char *name)
 {
-    const trop_flag *last = NULL;
-    for (trop_flag *flag = command->flags; flag < command->flags + command->flag_count; flag++) {
-        if (trop_same_name(flag->name, name)) {
-            flag->is_taken = true;
-            last = flag;
-        }
-    }
-    return last;
+    for (trop_flag *flag = command->flags; flag < command->flags + command->flag_count; flag++)
+        flag->is_taken |= trop_same_name(flag->name, name);
+    return trop_peek_flag(command, name);
 }
 
 trop_status trop_take_option(trop_command *command, const trop_option *option, void *value)
@@ -72,6 +75,16 @@ trop_status trop_take_text(trop_command *command, const char *name, const char *
 trop_status trop_take_switch(trop_command *command, const char *name, bool *value)
 {
     return trop_take_option(command, &(trop_option){TROP_OPTION_BOOL, name, "false"}, value);
+}
+
+trop_status trop_take_output(trop_command *command, const char *name, const char *ending,
+                             const char **path)
+{
+    TROP_TRY(trop_take_text(command, name, path));
+    if (*path && !trop_has_ending(*path, ending))
+        return trop_fail(TROP_BAD_INPUT, "--%s is \"%s\", but must name a file that ends in %s",
+                         name, *path, ending);
+    return TROP_OK;
 }
 
 static void set_env_arg(const char **args, const char *arg)

@@ -43,6 +43,7 @@ struct trop_command {
 
 extern const trop_subcommand trop_train_command, trop_eval_command, trop_act_command,
     trop_check_command, trop_list_command, trop_help_command;
+extern const trop_subcommand trop_plot_command;
 extern const trop_subcommand *const trop_subcommands[]; /* Ends with NULL. */
 
 trop_status trop_find_subcommand(const char *name, const trop_subcommand **out);
@@ -50,10 +51,16 @@ trop_status trop_find_subcommand(const char *name, const trop_subcommand **out);
 /* Splits arguments into words and flags: "--name value", "--name=value" or "--name". */
 trop_status trop_parse_arguments(trop_command *command, int count, char **arguments);
 
+/* The last flag of this name, without taking it; or NULL. */
+const trop_flag *trop_peek_flag(const trop_command *command, const char *name);
+
 /* Each takes a flag, the last if it was given twice. Absent, it is NULL or the option's default. */
 trop_status trop_take_option(trop_command *command, const trop_option *option, void *value);
 trop_status trop_take_text(trop_command *command, const char *name, const char **value);
 trop_status trop_take_switch(trop_command *command, const char *name, bool *value);
+/* The path of a file to write, which must have this ending: so a slip cannot replace an input. */
+trop_status trop_take_output(trop_command *command, const char *name, const char *ending,
+                             const char **path);
 
 /* The arguments in `earlier`, which may be NULL, as each --env-arg changes or adds to them. */
 trop_status trop_take_env_args(trop_command *command, const char *const *earlier,
@@ -61,6 +68,10 @@ trop_status trop_take_env_args(trop_command *command, const char *const *earlier
 
 /* Fails if a flag has not been taken. */
 trop_status trop_refuse_other_flags(const trop_command *command);
+
+/* Makes runs/ALGORITHM-ENVIRONMENT-N, for the first N that no other run has made. */
+trop_status trop_make_new_folder(trop_command *command, const char *algorithm, const char *env_id,
+                                 const char **out);
 
 /* Whether SIGINT or SIGTERM has come. */
 bool trop_is_stop_requested(void);

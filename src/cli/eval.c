@@ -3,10 +3,25 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "cli/record.h"
+
+static void report_film(trop_command *command, const trop_film *film)
+{
+    trop_put_text(command, "film", film->path);
+    trop_put_count(command, "frames", film->frames);
+    if (!command->json)
+        fprintf(command->out, "the film is %s, and lasts %.1f s\n", film->path, film->seconds);
+}
 
 static trop_status evaluate(trop_command *command, trop_policy **policy)
 {
-    static const trop_option episodes_option = {TROP_OPTION_INT, "episodes", "10", 1, 1e9};
+    trop_film film = {0};
+    TROP_TRY(trop_take_output(command, "record", ".gif", &film.path));
+    TROP_TRY(trop_take_switch(command, "render", &film.is_live));
+    bool is_filmed = film.path || film.is_live;
+
+    const trop_option episodes_option = {TROP_OPTION_INT, "episodes", is_filmed ? "1" : "10", 1,
+                                         1e9};
     static const trop_option seed_option = {TROP_OPTION_INT, "seed", "0", 0, 9e15};
     int64_t episodes, seed;
     TROP_TRY(trop_take_option(command, &episodes_option, &episodes));
@@ -28,8 +43,12 @@ static trop_status evaluate(trop_command *command, trop_policy **policy)
     trop_display display;
     trop_watcher watcher = trop_display_start(&display, true);
     trop_score score;
-    TROP_TRY(trop_policy_evaluate(*policy, &env, episodes, seed, &watcher, &score));
+    TROP_TRY(is_filmed ? trop_film_play(
+                             &film, &(trop_play){*policy, &env, episodes, seed, &watcher, &score})
+                       : trop_policy_evaluate(*policy, &env, episodes, seed, &watcher, &score));
     trop_put_score(command, &score);
+    if (film.path)
+        report_film(command, &film);
     return TROP_OK;
 }
 
@@ -43,10 +62,12 @@ static trop_status run_command(trop_command *command)
 
 const trop_subcommand trop_eval_command = {
     "eval",
-    "RUN|random [ENV] [--episodes N] [--seed S]",
+    "RUN|random [ENV] [--episodes N] [--seed S] [--record FILE.gif]",
     "Score a run's policy, a policy's file or the random agent",
-    "  --episodes N         How many to play; 10 by default\n"
+    "  --episodes N         How many to play; 10 by default, or 1 if they are filmed\n"
     "  --seed S             Fixes how they start\n"
+    "  --record FILE.gif    Film them\n"
+    "  --render             Show them live, in Gymnasium's window or in the terminal\n"
     "  --env-arg KEY=VALUE  An argument for the environment; may be repeated",
     1,
     2,

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "env/view.h"
 
 /* The first entry that is not finite, or not one of its choices; -1 if there is none. */
 static inline int find_unusable(const trop_space *space, const float *values)
@@ -95,6 +96,8 @@ trop_status trop_env_step(trop_env *env, const float *actions)
     /* Checked too, so that an environment is not blamed for a policy's NaN. */
     for (int copy = 0; copy < env->copies; copy++)
         TROP_TRY(check_vector(env, copy, action, actions + (size_t)copy * action->size));
+    if (env->view)
+        TROP_TRY(trop_view_step(env));
     TROP_TRY(env->vector.step(env->vector.self, actions, results));
     for (int copy = 0; copy < env->copies; copy++)
         TROP_TRY(check_results(env, copy));

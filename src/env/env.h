@@ -27,6 +27,8 @@ typedef struct {
      * with `observation`, resumes every episode exactly. */
     void *state;
     size_t state_bytes;
+
+    struct trop_view *view; /* NULL unless it is being watched. */
 } trop_env;
 
 trop_status trop_env_open(const trop_env_source *source, int copies, trop_env **out);

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "base/settings.h"
+#include "env/painter.h"
 
 typedef struct {
     trop_random random;
@@ -26,6 +27,7 @@ typedef struct {
     trop_pool *pool;
     int64_t steps;
     int useful_threads;
+    trop_painter *painter; /* Once it is watched. */
 } vectoriser;
 
 /* What one call of the task borrows. */
@@ -128,6 +130,25 @@ static trop_status step_copies(void *self, const float *actions, const trop_env_
     for (int i = 0; i < v->copies; i++)
         if (v->errors[i])
             return task_failure(v, i, v->errors[i]);
+    return TROP_OK;
+}
+
+static trop_status show_task(void *self, bool may_open_window, trop_showing *out)
+{
+    (void)may_open_window;
+    vectoriser *v = self;
+    *out =
+        (trop_showing){v->task.draw ? TROP_SHOWS_FRAMES : TROP_SHOWS_NOTHING, v->task.step_seconds};
+    v->painter = TROP_NEW(&v->arena, trop_painter, 1);
+    return v->arena.status;
+}
+
+static trop_status draw_first_copy(void *self, trop_frame *out)
+{
+    vectoriser *v = self;
+    *out = trop_painter_start(v->painter);
+    v->painter->canvas.args = v->args;
+    v->task.draw(copy_at(v, 0)->state, &v->painter->canvas);
     return TROP_OK;
 }
 
@@ -265,7 +286,9 @@ static trop_status open_task(void *self, const char *id, const char *const *args
                              .action = to_space(&task->action),
                              .reset = reset_copies,
                              .step = step_copies,
-                             .close = close_copies};
+                             .close = close_copies,
+                             .show = show_task,
+                             .draw = draw_first_copy};
     return TROP_OK;
 }
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tropism import library
+from tropism.gym import pictures
 from tropism.gym.copies import Copies, Results
 from tropism.gym.spaces import Part
 from tropism.library import BadInputError
@@ -20,7 +21,10 @@ SEED_LIMIT = 2**31
 class Bridge:
     """Describes copies as a trop_vector_env does, and steps them on arrays given by address."""
 
-    def __init__(self, copies: Copies, count: int) -> None:
+    def __init__(self, open_copies: Callable[..., Copies], count: int) -> None:
+        """open_copies takes any number of further KEY=VALUE arguments."""
+        self._open_copies = open_copies
+        copies = open_copies()
         if copies.count != count:
             raise BadInputError(f"it has {copies.count} copies, but the run needs {count}")
         self._copies = copies
@@ -50,6 +54,22 @@ class Bridge:
             self._step = self._copies.stepper(self._actions, out)
         self._action_bytes[:] = self._their_actions
         self._step()
+
+    def show(self, may_open_window: bool) -> library.Showing:
+        env = self._copies.first
+        mode = pictures.choose_mode(env, may_open_window)
+        if mode and mode != env.render_mode:
+            # Gymnasium takes a render mode only when it makes an environment.
+            pictures.prepare(env)
+            plain, self._copies = self._copies, self._open_copies(f"render_mode={mode}")
+            if self._copies.first is not env:
+                plain.close()
+        return pictures.describe(self._copies.first)
+
+    def draw(self) -> library.Frame:
+        self._pixels = pictures.render(self._copies.first)
+        height, width, _ = self._pixels.shape
+        return library.Frame(width, height, self._pixels.ctypes.data)
 
     def close(self) -> None:
         self._copies.close()

@@ -32,6 +32,7 @@ class Results(NamedTuple):
 
 class Copies(Protocol):
     count: int
+    first: Env | VectorEnv  # What draws copy 0.
     observations: Observations
     actions: Actions
 
@@ -53,6 +54,7 @@ class PlainCopies:
 
     def __init__(self, envs: Sequence[Env]) -> None:
         self.count = len(envs)
+        self.first: Env | VectorEnv = envs[0]
         self.observations = Observations(envs[0].observation_space)
         self.actions = Actions(envs[0].action_space)
         self._envs = envs
@@ -94,6 +96,7 @@ class VectorCopies:
 
     def __init__(self, env: VectorEnv) -> None:
         self.count = env.num_envs
+        self.first: Env | VectorEnv = env
         self.observations = Observations(env.single_observation_space)
         self.actions = Actions(env.single_action_space)
         self._env = env

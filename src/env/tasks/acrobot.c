@@ -65,6 +65,18 @@ static trop_task_result step(void *state, trop_task_context *context, const floa
     return (trop_task_result){.reward = is_up ? 0 : -1, .terminated = is_up};
 }
 
+static void draw(const void *state, trop_canvas *canvas)
+{
+    const double *s = state, x = sin(s[SHOULDER]), y = -cos(s[SHOULDER]);
+    const double outer = s[SHOULDER] + s[ELBOW];
+    canvas->look_at(canvas, 0, 0, 6.8);
+    canvas->line(canvas, -2.4, 1, 2.4, 1, 0.04, TROP_GREEN);
+    canvas->line(canvas, 0, 0, x, y, 0.2, TROP_BLUE);
+    canvas->line(canvas, x, y, x + sin(outer), y - cos(outer), 0.2, TROP_ORANGE);
+    canvas->disc(canvas, 0, 0, 0.06, TROP_INK);
+    canvas->disc(canvas, x, y, 0.06, TROP_INK);
+}
+
 static const float low[] = {-1, -1, -1, -1, -MOST_SHOULDER_SPEED, -MOST_ELBOW_SPEED};
 static const float high[] = {1, 1, 1, 1, MOST_SHOULDER_SPEED, MOST_ELBOW_SPEED};
 
@@ -77,4 +89,6 @@ const trop_task trop_acrobot = {
     .state_is_plain = true,
     .reset = reset,
     .step = step,
+    .draw = draw,
+    .step_seconds = STEP_SECONDS / 3, /* Five pictures a second would be too few to follow. */
 };

@@ -52,6 +52,22 @@ static trop_task_result step(void *state, trop_task_context *context, const floa
                               .terminated = failed};
 }
 
+static void draw(const void *state, trop_canvas *canvas)
+{
+    const double *s = state, x = s[POSITION], rail = -0.36, end = TRACK_END + 0.3;
+    canvas->look_at(canvas, 0, 0.3, 2 * end + 0.3);
+    canvas->line(canvas, -end, rail, end, rail, 0.04, TROP_GREY);
+    for (int side = -1; side <= 1; side += 2) {
+        canvas->line(canvas, side * end, rail, side * end, 0, 0.04, TROP_GREY);
+        canvas->disc(canvas, x + side * 0.18, rail + 0.1, 0.08, TROP_INK);
+    }
+    const double cart[] = {x - 0.3, -0.24, x + 0.3, -0.24, x + 0.3, 0.04, x - 0.3, 0.04};
+    canvas->polygon(canvas, cart, 4, TROP_BLUE);
+    canvas->line(canvas, x, 0, x + 2 * HALF_POLE * sin(s[ANGLE]), 2 * HALF_POLE * cos(s[ANGLE]),
+                 0.09, TROP_ORANGE);
+    canvas->disc(canvas, x, 0, 0.03, TROP_INK);
+}
+
 static const float low[] = {-2 * TRACK_END, -INFINITY, -2 * FALLEN, -INFINITY};
 static const float high[] = {2 * TRACK_END, INFINITY, 2 * FALLEN, INFINITY};
 
@@ -60,7 +76,7 @@ static const float high[] = {2 * TRACK_END, INFINITY, 2 * FALLEN, INFINITY};
         .version = TROP_TASK_VERSION, .observation = {STATE_SIZE, low, high, false}, \
         .action = TROP_CHOICES(2), .max_episode_steps = (step_limit), .args = args, \
         .state_bytes = sizeof(double[STATE_SIZE]), .state_is_plain = true, .reset = reset, \
-        .step = step, \
+        .step = step, .draw = draw, .step_seconds = STEP_SECONDS, \
     }
 
 const trop_task trop_cart_pole_v0 = CART_POLE(200);

@@ -46,6 +46,16 @@ static trop_task_result step(void *state, trop_task_context *context, const floa
     return (trop_task_result){.reward = (float)-cost};
 }
 
+static void draw(const void *state, trop_canvas *canvas)
+{
+    const pendulum *p = state;
+    canvas->look_at(canvas, 0, 0, 3.8);
+    canvas->line(canvas, 0, 0, 0, 1, 0.02, TROP_MIST);
+    canvas->disc(canvas, 0, 1.16, 0.04, TROP_GREEN);
+    canvas->line(canvas, 0, 0, -p->sine, cos(p->angle), 0.16, TROP_ORANGE);
+    canvas->disc(canvas, 0, 0, 0.05, TROP_INK);
+}
+
 const trop_task trop_pendulum = {
     .version = TROP_TASK_VERSION,
     .observation = {.size = 3,
@@ -60,4 +70,6 @@ const trop_task trop_pendulum = {
     .state_is_plain = true,
     .reset = reset,
     .step = step,
+    .draw = draw,
+    .step_seconds = STEP_SECONDS,
 };

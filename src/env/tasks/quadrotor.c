@@ -155,6 +155,62 @@ static trop_task_result step(void *state, trop_task_context *context, const floa
     return (trop_task_result){.reward = (float)reward, .terminated = is_lost};
 }
 
+/* A line between two points of the world, as seen from far off, a little above and to one side. */
+static void draw_line(trop_canvas *canvas, const double *a, const double *b, double thickness,
+                      uint32_t colour)
+{
+    const double ct = cos(0.5), st = sin(0.5), cp = cos(0.4), sp = sin(0.4); /* Turn and pitch. */
+    canvas->line(canvas, ct * a[0] - st * a[1], sp * (st * a[0] + ct * a[1]) + cp * a[2],
+                 ct * b[0] - st * b[1], sp * (st * b[0] + ct * b[1]) + cp * b[2], thickness,
+                 colour);
+}
+
+/* There is no ground: the grid, and the plumb lines down to it, only help the eye with depth. */
+static void draw_backdrop(trop_canvas *canvas, const double *position)
+{
+    const double depth = -0.7, target[3] = {0}, under_target[] = {0, 0, depth};
+    const double shadow[] = {position[0], position[1], depth};
+    for (int i = -2; i <= 2; i++) {
+        draw_line(canvas, (double[]){i / 2.0, -1, depth}, (double[]){i / 2.0, 1, depth}, 0.014,
+                  TROP_MIST);
+        draw_line(canvas, (double[]){-1, i / 2.0, depth}, (double[]){1, i / 2.0, depth}, 0.014,
+                  TROP_MIST);
+    }
+    draw_line(canvas, target, under_target, 0.008, TROP_GREEN);
+    draw_line(canvas, target, target, 0.1, TROP_GREEN);
+    draw_line(canvas, position, shadow, 0.008, TROP_GREY);
+    draw_line(canvas, shadow, shadow, 0.05, TROP_GREY);
+}
+
+/* The point that is this far forward of the centre, to its left, and above it. */
+static void locate(const double *s, double forward, double left, double up, double *point)
+{
+    rotation body = rotation_of(s + ATTITUDE);
+    for (int i = 0; i < 3; i++)
+        point[i] =
+            s[POSITION + i] + body.at[i][0] * forward + body.at[i][1] * left + body.at[i][2] * up;
+}
+
+static void draw(const void *state, trop_canvas *canvas)
+{
+    enum { ARCS = 12 };
+    const double *s = state, blade = 0.09, lift = 0.02;
+    /* The view widens to keep a stray in sight. */
+    canvas->look_at(canvas, 0, -0.1, fmax(3.8, 3.2 * sqrt(squared_length(s + POSITION)) + 0.6));
+    draw_backdrop(canvas, s + POSITION);
+    for (int rotor = 0; rotor < 4; rotor++) {
+        double x = rotor == 0 || rotor == 3 ? ARM : -ARM, y = rotor < 2 ? ARM : -ARM, a[3], b[3];
+        locate(s, x, y, 0, a);
+        draw_line(canvas, s + POSITION, a, 0.028, TROP_INK);
+        for (int arc = 0; arc < ARCS; arc++) {
+            double from = 2 * M_PI * arc / ARCS, to = from + 2 * M_PI / ARCS;
+            locate(s, x + blade * cos(from), y + blade * sin(from), lift, a);
+            locate(s, x + blade * cos(to), y + blade * sin(to), lift, b);
+            draw_line(canvas, a, b, 0.018, x > 0 ? TROP_ORANGE : TROP_BLUE);
+        }
+    }
+}
+
 static const float idle[] = {-1, -1, -1, -1}, full[] = {1, 1, 1, 1};
 
 const trop_task trop_quadrotor = {
@@ -166,4 +222,6 @@ const trop_task trop_quadrotor = {
     .state_is_plain = true,
     .reset = reset,
     .step = step,
+    .draw = draw,
+    .step_seconds = TROP_QUADROTOR_STEP_SECONDS,
 };

@@ -13,6 +13,16 @@ extern const trop_task trop_acrobot;
 extern const trop_task trop_mountain_car, trop_mountain_car_continuous;
 extern const trop_task trop_quadrotor;
 
+/* The colours of their pictures. */
+enum {
+    TROP_INK = 0x1F2933,
+    TROP_GREY = 0x9AA5B1,
+    TROP_MIST = 0xE4E7EB,
+    TROP_BLUE = 0x0072B2,
+    TROP_ORANGE = 0xD55E00,
+    TROP_GREEN = 0x009E73 /* Marks the goal. */
+};
+
 /* The space of one choice among this many, numbered from 0. */
 #define TROP_CHOICES(count) \
     { \
