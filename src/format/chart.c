@@ -10,7 +10,7 @@
 
 /* Lengths are in pixels; LETTER is a generous width for a character of small text. */
 enum { WIDTH = 860, PLOT_HEIGHT = 380, MARGIN = 20, LINE = 22, LETTER = 8, SWATCH = 22 };
-enum { LONGEST_TITLE = 72, LONGEST_LABEL = 56 };
+enum { LONGEST_TITLE = 72, LONGEST_LABEL = 56, LONGEST_DETAIL = 16, LONGEST_FOOTNOTE = 110 };
 
 #define INK "#1f2933"
 #define SOFT_INK "#52606d"
@@ -105,15 +105,29 @@ static void put_point(const canvas *c, double x, double y)
             trop_svg_number(pixel_y(c, y)).text);
 }
 
+static void draw_label(const canvas *c, int x, int y, const trop_series *series)
+{
+    fprintf(c->out, "<text x=\"%d\" y=\"%d\" fill=\"" INK "\">", x, y);
+    trop_svg_put_text(c->out, series->label, LONGEST_LABEL);
+    if (series->detail) {
+        fputs(" (", c->out);
+        trop_svg_put_text(c->out, series->detail, LONGEST_DETAIL);
+        fputs(")", c->out);
+    }
+    fputs("</text>\n", c->out);
+}
+
 /* Returns its height, and only measures it unless `is_drawn`. */
 static int lay_out_legend(const canvas *c, bool is_drawn)
 {
     int x = c->left, rows = 0;
     for (int s = 0; s < c->chart->series_count; s++) {
-        const char *label = c->chart->series[s].label;
+        const char *label = c->chart->series[s].label, *detail = c->chart->series[s].detail;
         if (!label)
             continue;
-        int width = SWATCH + LETTER * (1 + trop_svg_text_length(label, LONGEST_LABEL));
+        int letters = trop_svg_text_length(label, LONGEST_LABEL) +
+                      (detail ? 1 + trop_svg_text_length(detail, LONGEST_DETAIL) : 0);
+        int width = SWATCH + LETTER * (1 + letters);
         if (rows == 0 || x + width > c->right) {
             x = c->left;
             rows++;
@@ -122,7 +136,7 @@ static int lay_out_legend(const canvas *c, bool is_drawn)
         if (is_drawn) {
             begin_line(c, s, "stroke-width=\"2.5\"");
             fprintf(c->out, "%d,%dh%d\"/>\n", x + 1, y, SWATCH);
-            draw_text(c, x + SWATCH + LETTER, y + 4.5, "fill=\"" INK "\"", label, LONGEST_LABEL);
+            draw_label(c, x + SWATCH + LETTER, y + 5, &c->chart->series[s]);
         }
         x += width + LETTER * 2;
     }
@@ -140,7 +154,8 @@ static void lay_out(canvas *c)
     c->legend_top = MARGIN + (c->chart->title ? LINE + LETTER : 0);
     c->top = c->legend_top + lay_out_legend(c, false) + LETTER;
     c->bottom = c->top + PLOT_HEIGHT;
-    c->height = c->bottom + LINE + (c->chart->x_label ? LINE : 0) + MARGIN;
+    c->height = c->bottom + LINE + (c->chart->x_label ? LINE : 0) +
+                (c->chart->footnote ? LINE : 0) + MARGIN;
 }
 
 static void draw_axes(const canvas *c)
@@ -268,6 +283,8 @@ static trop_status draw_chart(FILE *out, const void *context)
               "font-size=\"18\" font-weight=\"bold\" fill=\"" INK "\"", chart->title,
               LONGEST_TITLE);
     draw_axes(&c);
+    draw_text(&c, c.left, c.height - MARGIN + 6, "font-size=\"12\"", chart->footnote,
+              LONGEST_FOOTNOTE);
     fputs("<g stroke-linecap=\"round\">\n", out);
     lay_out_legend(&c, true);
     for (int s = 0; s < chart->series_count; s++) {

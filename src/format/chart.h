@@ -14,6 +14,7 @@ typedef struct {
     const double *x, *y;
     const double *raw; /* If not NULL, drawn faintly behind y: the values before smoothing. */
     const double *low, *high; /* If not NULL, a shaded band. */
+    const char *detail;       /* If not NULL, follows the label in brackets. */
 } trop_series;
 
 /* Any text may be NULL, and may hold any bytes. */
@@ -21,6 +22,7 @@ typedef struct {
     const char *title, *x_label, *y_label;
     const trop_series *series;
     int series_count;
+    const char *footnote;
 } trop_chart;
 
 /* Writes atomically. A chart without points says so. */
