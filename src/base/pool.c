@@ -41,6 +41,13 @@ struct trop_pool {
     worker workers[];
 };
 
+static int cpu_limit = TROP_MOST_THREADS;
+
+void trop_limit_cpus(int most)
+{
+    cpu_limit = most;
+}
+
 int trop_usable_cpus(void)
 {
     cpu_set_t allowed;
@@ -54,7 +61,7 @@ int trop_usable_cpus(void)
     }
     if (limit)
         fclose(limit);
-    return cpus < TROP_MOST_THREADS ? cpus : TROP_MOST_THREADS;
+    return cpus < cpu_limit ? cpus : cpu_limit;
 }
 
 /* Lets a thread that shares the core get on. */

@@ -32,6 +32,9 @@ typedef void trop_shared_work(const void *context, trop_share share);
 
 /* The CPUs that this process may use, by its affinity and its control group's quota. */
 int trop_usable_cpus(void);
+/* Lowers that, in a process that shares them with its siblings. Call it before any thread starts.
+ */
+void trop_limit_cpus(int most);
 
 /* `threads` counts the caller. The others start when a job first needs them. */
 trop_status trop_pool_create(int threads, trop_pool **out);

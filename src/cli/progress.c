@@ -1,22 +1,21 @@
 #include "cli/progress.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/terminal.h"
 
 enum {
     LINES_PER_RUN = 10,
     LONGEST_SILENCE = 30,
-    WIDEST_BAR = 24,
-    NARROWEST_BAR = 6,
+    WIDEST_BAR = 30,
+    NARROWEST_BAR = 10,
     LINE_BYTES = 512
 };
+
+static trop_remote_display *diverted;
 
 static trop_numeral short_count(double count)
 {
@@ -48,11 +47,11 @@ static double share_done(const trop_progress *p)
     return p->total_steps > 0 ? fmin(1, (double)p->steps / (double)p->total_steps) : 1;
 }
 
-static void append_figures(char *line, const trop_progress *p)
+static void append_figures(char *line, const trop_progress *p, bool has_rate)
 {
     trop_append(line, LINE_BYTES, "%s/%s", short_count((double)p->steps).text,
                 short_count((double)p->total_steps).text);
-    if (p->seconds > 0 && p->steps > 0)
+    if (has_rate && p->seconds > 0 && p->steps > 0)
         trop_append(line, LINE_BYTES, "  %s steps/s",
                     short_count((double)p->steps / p->seconds).text);
     if (!isnan(p->recent_return))
@@ -67,7 +66,7 @@ static void append_time_left(char *line, const trop_progress *p)
                     duration(p->seconds * (1 / share_done(p) - 1)).text);
 }
 
-static void append_sparkline(char *line, trop_display *display, const trop_progress *p)
+static void append_sparkline(char *line, trop_display *display, const trop_progress *p, int cells)
 {
     static const char *const levels[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     int now = (int)fmin(share_done(p) * TROP_SPARK_CELLS, TROP_SPARK_CELLS - 1);
@@ -78,25 +77,37 @@ static void append_sparkline(char *line, trop_display *display, const trop_progr
         least = fmin(least, display->returns[i]);
         most = fmax(most, display->returns[i]);
     }
-    for (int i = 0; i <= now && least <= most; i++) {
+    int stride = TROP_SPARK_CELLS / cells, first = now % stride;
+    for (int i = first; i <= now && least <= most; i += stride) {
         double height = most > least ? (display->returns[i] - least) / (most - least) : 0;
-        trop_append(line, LINE_BYTES, "%s%s", i ? "" : " ", levels[lround(fmax(0, height) * 7)]);
+        trop_append(line, LINE_BYTES, "%s%s", i > first ? "" : " ",
+                    levels[lround(fmax(0, height) * 7)]);
     }
+}
+
+/* Whether a part this wide fits beside the narrowest bar; if so, it takes that room. */
+static bool fits(int *room, int width)
+{
+    bool has_room = *room - width >= NARROWEST_BAR;
+    *room -= has_room ? width : 0;
+    return has_room;
 }
 
 static void draw_bar(trop_display *display, const trop_progress *p, bool is_last)
 {
-    enum { FIGURES_WIDTH = 56 + TROP_SPARK_CELLS };
-    struct winsize size = {0};
-    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-    int room = (size.ws_col ? size.ws_col : 80) - FIGURES_WIDTH;
+    enum { FIGURES_WIDTH = 42, RATE_WIDTH = 15, HALF_SPARK = TROP_SPARK_CELLS / 2 };
+    int room = trop_terminal_measure().columns - FIGURES_WIDTH;
+    bool has_rate = fits(&room, RATE_WIDTH);
+    int cells = has_rate && fits(&room, HALF_SPARK + 1) ? HALF_SPARK : 0;
+    cells += cells && fits(&room, HALF_SPARK) ? HALF_SPARK : 0;
     int width = room > WIDEST_BAR ? WIDEST_BAR : room >= NARROWEST_BAR ? room : 0;
     char line[LINE_BYTES] = "";
     for (int i = 0; i < width; i++)
         trop_append(line, sizeof line, "%s%s", i < (int)(share_done(p) * width) ? "█" : "░",
                     i + 1 < width ? "" : " ");
-    append_figures(line, p);
-    append_sparkline(line, display, p);
+    append_figures(line, p, has_rate);
+    if (cells > 0)
+        append_sparkline(line, display, p, cells);
     if (!is_last)
         append_time_left(line, p);
     /* Wrapping is off meanwhile, so that a narrow terminal cuts the line and does not scroll. */
@@ -106,7 +117,7 @@ static void draw_bar(trop_display *display, const trop_progress *p, bool is_last
 static void print_line(trop_display *display, const trop_progress *p, bool is_last)
 {
     char line[LINE_BYTES] = "";
-    append_figures(line, p);
+    append_figures(line, p, true);
     if (!isnan(p->eval_return))
         trop_append(line, sizeof line, "  eval %.*f", trop_decimals(p->eval_return),
                     p->eval_return);
@@ -126,15 +137,18 @@ static bool on_progress(void *user, const trop_progress *p)
         draw_bar(display, p, false);
     else if (display->style == TROP_SHOW_LINES && has_news)
         print_line(display, p, false);
-    return !trop_is_stop_requested();
+    if (diverted)
+        diverted->progress = *p;
+    return !(diverted && diverted->must_stop) && !trop_is_stop_requested();
 }
 
 trop_watcher trop_display_start(trop_display *display, bool is_quiet)
 {
-    const char *terminal = getenv("TERM");
-    bool can_draw = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
     *display = (trop_display){.shown_at = trop_seconds()};
-    display->style = is_quiet ? TROP_SHOW_NOTHING : can_draw ? TROP_SHOW_BAR : TROP_SHOW_LINES;
+    if (diverted)
+        diverted->has_begun = true;
+    else if (!is_quiet)
+        display->style = trop_terminal_can_draw() ? TROP_SHOW_BAR : TROP_SHOW_LINES;
     for (int i = 0; i < TROP_SPARK_CELLS; i++)
         display->returns[i] = NAN;
     return (trop_watcher){on_progress, display};
@@ -142,9 +156,22 @@ trop_watcher trop_display_start(trop_display *display, bool is_quiet)
 
 void trop_display_finish(trop_display *display, const trop_progress *progress)
 {
-    if (display->style == TROP_SHOW_BAR)
+    if (diverted)
+        diverted->progress = *progress;
+    else if (display->style == TROP_SHOW_BAR)
         draw_bar(display, progress, true);
     else if (display->style == TROP_SHOW_LINES)
         print_line(display, progress, true);
     display->style = TROP_SHOW_NOTHING;
+}
+
+void trop_display_make_way(const trop_display *display)
+{
+    if (display->style == TROP_SHOW_BAR)
+        fputs("\r\033[K", stderr);
+}
+
+void trop_display_divert(trop_remote_display *remote)
+{
+    diverted = remote;
 }

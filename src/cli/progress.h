@@ -17,5 +17,16 @@ typedef struct {
 /* The watcher also stops the run when a signal asks. */
 trop_watcher trop_display_start(trop_display *display, bool is_quiet);
 void trop_display_finish(trop_display *display, const trop_progress *progress);
+/* Call it before printing a line of your own on standard error. */
+void trop_display_make_way(const trop_display *display);
+
+/* In memory that is shared with another process, which shows the progress. */
+typedef struct {
+    trop_progress progress;
+    _Atomic bool has_begun, must_stop;
+} trop_remote_display;
+
+/* From now on, every display of this process reports there, and prints nothing. */
+void trop_display_divert(trop_remote_display *remote);
 
 #endif

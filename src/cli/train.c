@@ -1,11 +1,7 @@
-#include <ctype.h>
-#include <errno.h>
-#include <string.h>
-#include <sys/stat.h>
-
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "cli/seeds.h"
 #include "format/file.h"
 
 typedef struct {
@@ -52,26 +48,6 @@ static trop_status gather_options(trop_command *command, training *run)
     return TROP_OK;
 }
 
-/* Makes runs/ALGORITHM-ENVIRONMENT-N, for the first N that no other run has made. */
-static trop_status make_new_folder(trop_command *command, training *run)
-{
-    const trop_policy_info *info = trop_policy_describe(trop_agent_policy(run->agent));
-    const char *slash = strrchr(info->env_id, '/');
-    char name[128];
-    snprintf(name, sizeof name, "%s-%s", info->algorithm, slash ? slash + 1 : info->env_id);
-    for (char *c = name; *c; c++)
-        *c = isalnum((unsigned char)*c) || strchr("-_.", *c) ? *c : '_';
-    TROP_TRY(trop_make_folders("runs"));
-    for (int n = 1;; n++) {
-        if (!(run->folder = trop_arena_print(&command->arena, "runs/%s-%d", name, n)))
-            return TROP_FAILED;
-        if (mkdir(run->folder, 0777) == 0)
-            return TROP_OK;
-        if (errno != EEXIST)
-            return trop_fail_on_file(TROP_FAILED, "make", run->folder);
-    }
-}
-
 static void report(trop_command *command, const training *run, const trop_score *score)
 {
     const trop_progress *p = trop_agent_progress(run->agent);
@@ -96,8 +72,9 @@ static trop_status train(trop_command *command, training *run)
 {
     TROP_TRY(gather_options(command, run));
     TROP_TRY(trop_agent_create(run->options, &run->env, &run->agent));
+    const trop_policy_info *info = trop_policy_describe(trop_agent_policy(run->agent));
     if (!run->folder)
-        TROP_TRY(make_new_folder(command, run));
+        TROP_TRY(trop_make_new_folder(command, info->algorithm, info->env_id, &run->folder));
     TROP_TRY(trop_agent_keep_run(run->agent, run->folder, run->overwrite));
     if (!run->is_quiet)
         fprintf(stderr, "%s on %s, with %s\n", command->words[0], run->env.id,
@@ -123,6 +100,8 @@ static trop_status train(trop_command *command, training *run)
 
 static trop_status run_command(trop_command *command)
 {
+    if (trop_peek_flag(command, "seeds"))
+        return trop_train_seeds(command);
     training run = {0};
     trop_status status = train(command, &run);
     trop_agent_free(run.agent);
@@ -136,6 +115,8 @@ const trop_subcommand trop_train_command = {
     "Learn a policy, and keep the run in a folder",
     "  --steps N            Environment steps to train for\n"
     "  --seed S             Fixes every random choice\n"
+    "  --seeds 1-10         A run for each seed, side by side, and their summary\n"
+    "  --jobs N             How many of those run at once; by default one a CPU\n"
     "  --out RUN            The folder; by default a new one in runs/\n"
     "  --overwrite          Replace a run that is in that folder\n"
     "  --config FILE        Options from YAML, ours or RL Zoo's, in place of the preset\n"
