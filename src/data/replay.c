@@ -30,11 +30,9 @@ trop_status trop_replay_init(trop_replay *replay, trop_layout layout, const trop
     replay->rows = TROP_NEW(&store->arena, uint8_t, bytes);
     TROP_KEEP(store, "replay.written", replay->written, plan->streams);
     TROP_KEEP(store, "replay.steps", &replay->steps, 1);
-    TROP_KEEP(store, "replay.rows", replay->rows, bytes);
     trop_store_random(store, "replay.random", seed, &replay->random);
     if (plan->is_prioritised) {
         replay->priorities = (trop_sum_tree){slots, TROP_NEW(&store->arena, double, 2 * slots)};
-        TROP_KEEP(store, "replay.priorities", replay->priorities.nodes, 2 * slots);
         TROP_KEEP(store, "replay.highest_priority", &replay->highest_priority, 1);
     }
     return store->arena.status;
@@ -70,6 +68,11 @@ static int64_t slot_of(const trop_replay *replay, int stream, int64_t number)
 static uint8_t *row_at(const trop_replay *replay, int stream, int64_t number)
 {
     return replay->rows + slot_of(replay, stream, number) * replay->layout.row_bytes;
+}
+
+uint8_t *trop_replay_row(const trop_replay *replay, trop_row_id id)
+{
+    return row_at(replay, id.stream, id.number);
 }
 
 static void add_row(trop_replay *replay, int stream, const uint8_t *from, bool replaces_last)

@@ -33,7 +33,7 @@ typedef struct {
 } trop_transitions;
 
 typedef struct {
-    trop_store store; /* Its own, as it is large and is saved apart. */
+    trop_store store; /* Names all but the rows and their priorities, which are saved in parts. */
     trop_replay_plan plan;
     trop_layout layout;
     int64_t ring;     /* Rows for each stream. */
@@ -41,7 +41,7 @@ typedef struct {
     int64_t steps;    /* How many of the rows held are steps. */
     uint8_t *rows;
     trop_random random;
-    trop_sum_tree priorities;
+    trop_sum_tree priorities; /* Its leaves are one stream's ring after another. */
     double highest_priority;
 } trop_replay;
 
@@ -52,6 +52,9 @@ void trop_replay_free(trop_replay *replay);
 
 trop_status trop_transitions_init(trop_transitions *transitions, trop_arena *arena,
                                   const trop_layout *layout, int count);
+
+/* Where a row is, until it is overwritten. */
+uint8_t *trop_replay_row(const trop_replay *replay, trop_row_id id);
 
 /* New steps get the highest priority so far. */
 void trop_replay_add(trop_replay *replay, const trop_chunk *chunk);

@@ -7,6 +7,11 @@ void trop_metrics_init(trop_metrics *metrics, trop_tape *tape)
 {
     *metrics = (trop_metrics){.tape = tape};
     metrics->totals = trop_store_allocate(tape->store, sizeof(float) * TROP_MOST_METRICS);
+    trop_array totals = {"metrics.totals", TROP_F32, 1, {TROP_MOST_METRICS}, metrics->totals};
+    trop_store_add(tape->store, totals, true);
+    TROP_KEEP(tape->store, "metrics.values", metrics->values, TROP_MOST_METRICS);
+    TROP_KEEP(tape->store, "metrics.samples", metrics->samples, TROP_MOST_METRICS);
+    TROP_KEEP(tape->store, "metrics.updates", &metrics->updates, 1);
 }
 
 static int find(const trop_metrics *metrics, const char *name)

@@ -32,6 +32,7 @@ trop_status trop_actor_init(trop_actor *actor, const trop_policy *policy,
     actor->log_prob = TROP_NEW(&store->arena, float, streams);
     TROP_KEEP(store, "actor.steps", &actor->now.steps, 1);
     TROP_KEEP(store, "actor.episodes", &actor->now.episodes, 1);
+    TROP_KEEP(store, "actor.epsilon", &actor->epsilon, 1);
     TROP_KEEP(store, "actor.chunk_steps", &actor->chunk_steps, 1);
     TROP_KEEP(store, "actor.chunk_episodes", &actor->chunk_episodes, 1);
     if (policy->options.use_sde) {

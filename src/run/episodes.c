@@ -10,6 +10,8 @@ trop_status trop_episodes_init(trop_episodes *episodes, trop_store *store, int c
     TROP_KEEP(store, "episodes.count", &episodes->count, 1);
     TROP_KEEP(store, "episodes.recent_returns", episodes->recent_returns, TROP_RECENT_EPISODES);
     TROP_KEEP(store, "episodes.recent_lengths", episodes->recent_lengths, TROP_RECENT_EPISODES);
+    TROP_KEEP(store, "episodes.least_reward", &episodes->least_reward, 1);
+    TROP_KEEP(store, "episodes.most_reward", &episodes->most_reward, 1);
     return store->arena.status;
 }
 

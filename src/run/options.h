@@ -23,6 +23,8 @@
     X(INT, n_eval_episodes, "10", 1, 1e9, "Episodes in an evaluation") \
     X(AUTO_REAL, log_freq, "auto", 1, 1e15, \
       "Steps between rows of the log; auto is a hundredth of the horizon") \
+    X(REAL, checkpoint_seconds, "60", 0, 1e9, \
+      "Seconds between checkpoints; 0 writes one only when training ends or is stopped") \
     X(TEXT, init_from, "none", 0, 0, "A run or a policy's file whose weights to start from")
 
 typedef struct {
