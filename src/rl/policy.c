@@ -5,7 +5,7 @@
 #define TROP_OPTIONS_STRUCT trop_policy_options
 const trop_option_group trop_policy_group = TROP_OPTION_GROUP(TROP_POLICY_OPTIONS);
 
-enum { LEAST_LOG_STD = -20, MOST_LOG_STD = 2, MOST_SDE_MEAN = 2, ROWS_AT_ONCE = 256 };
+enum { LEAST_LOG_STD = -20, MOST_LOG_STD = 2, ROWS_AT_ONCE = 256 };
 
 static trop_status copy_plan(trop_policy *policy, const trop_policy_plan *plan)
 {
@@ -178,7 +178,7 @@ static trop_tensor first_head(trop_tape *t, const trop_policy *policy, trop_tens
 {
     trop_tensor output = trop_head(t, &policy->network, 0, features);
     bool is_held = policy->plan.kind == TROP_SQUASHED_GAUSSIAN && policy->options.use_sde;
-    return is_held ? trop_clamp(t, output, -MOST_SDE_MEAN, MOST_SDE_MEAN) : output;
+    return is_held ? trop_clamp(t, output, -TROP_MOST_SDE_MEAN, TROP_MOST_SDE_MEAN) : output;
 }
 
 trop_distribution trop_policy_distribution(trop_tape *t, const trop_policy *policy,

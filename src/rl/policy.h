@@ -45,6 +45,8 @@ extern const trop_option_group trop_policy_group;
 
 enum { TROP_NORMALISE_OBSERVATIONS = 1, TROP_NORMALISE_REWARDS = 2 }; /* Bits of `normalize`. */
 
+enum { TROP_MOST_SDE_MEAN = 2 }; /* In size, before the tanh of a squashed policy with gSDE. */
+
 typedef enum {
     TROP_NO_POLICY,
     TROP_SQUASHED_GAUSSIAN, /* The tanh of a Gaussian whose deviation depends on the state. */
