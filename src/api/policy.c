@@ -1,4 +1,6 @@
 /* The calls on a policy that only programs outside the library make, with their checks. */
+#include "api/policy.h"
+
 #include "base/text.h"
 #include "env/view.h"
 #include "run/evaluate.h"
@@ -37,12 +39,18 @@ static trop_status check_observation(const trop_spaces *spaces, const float *obs
     return TROP_OK;
 }
 
+trop_status trop_check_observations(const trop_spaces *spaces, const float *observations,
+                                    size_t count)
+{
+    for (size_t row = 0; row < count; row++)
+        TROP_TRY(check_observation(spaces, observations + row * spaces->observation_size, row));
+    return TROP_OK;
+}
+
 trop_status trop_policy_act(trop_policy *policy, const float *observations, size_t count,
                             float *actions)
 {
-    for (size_t row = 0; row < count; row++)
-        TROP_TRY(check_observation(&policy->spaces,
-                                   observations + row * policy->spaces.observation_size, row));
+    TROP_TRY(trop_check_observations(&policy->spaces, observations, count));
     return trop_policy_decide(policy, observations, count, actions);
 }
 

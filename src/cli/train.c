@@ -1,5 +1,9 @@
+#include "cli/train.h"
+
+#include <ctype.h>
+#include <string.h>
+
 #include "base/text.h"
-#include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/seeds.h"
 #include "format/file.h"
@@ -48,15 +52,16 @@ static trop_status gather_options(trop_command *command, training *run)
     return TROP_OK;
 }
 
-static void report(trop_command *command, const training *run, const trop_score *score)
+static void report(trop_command *command, trop_agent *agent, const char *folder,
+                   const trop_score *score)
 {
-    const trop_progress *p = trop_agent_progress(run->agent);
+    const trop_progress *p = trop_agent_progress(agent);
     double rate = p->seconds > 0 ? (double)p->steps / p->seconds : 0;
     trop_put_count(command, "steps", p->steps);
     trop_put_count(command, "updates", p->updates);
     trop_put_number(command, "seconds", p->seconds);
     trop_put_number(command, "steps_per_second", rate);
-    trop_put_text(command, "run", run->folder);
+    trop_put_text(command, "run", folder);
     if (p->updates == 0)
         fprintf(stderr, "note: the run ended before its first update; it needs more --steps\n");
     if (!command->json)
@@ -64,8 +69,71 @@ static void report(trop_command *command, const training *run, const trop_score 
                 (long long)p->steps, (long long)p->updates, p->seconds, rate);
     trop_put_score(command, score);
     if (!command->json)
-        fprintf(command->out, "the run is in %s, and its curve is %s/curve.svg\n", run->folder,
-                run->folder);
+        fprintf(command->out, "the run is in %s, and its curve is %s/curve.svg\n", folder, folder);
+}
+
+/* Those that have not been shown yet. */
+static void show_notes(const trop_agent *agent, size_t *shown)
+{
+    for (const char *line; *(line = trop_agent_notes(agent) + *shown);) {
+        int length = (int)strcspn(line, "\n");
+        fprintf(stderr, "note: %.*s\n", length, line);
+        *shown += length + (line[length] == '\n');
+    }
+}
+
+/* As a user would have to type it. */
+static const char *shell_word(trop_arena *arena, const char *text)
+{
+    const char *word = "";
+    for (const char *c = text; *c && word; c++) {
+        bool is_plain = isalnum((unsigned char)*c) || *c & 0x80 || strchr("/._-+=:,@", *c);
+        word = trop_arena_print(arena,
+                                *c == '\n' ? "%s'%c'"
+                                : is_plain ? "%s%c"
+                                           : "%s\\%c",
+                                word, *c);
+    }
+    return word ? word : "RUN";
+}
+
+static bool has_file(trop_command *command, const char *folder, const char *name)
+{
+    const char *path = trop_arena_print(&command->arena, "%s/%s.safetensors", folder, name);
+    return path && trop_path_exists(path);
+}
+
+static trop_status say_what_is_left(trop_command *command, trop_status status, const char *folder)
+{
+    if (has_file(command, folder, "checkpoint"))
+        return trop_fail(status, "%s\nto go on from the last checkpoint: tropism resume %s",
+                         trop_last_error(), shell_word(&command->arena, folder));
+    if (has_file(command, folder, "policy"))
+        return trop_fail(status, "%s\nthe last good policy is in %s", trop_last_error(), folder);
+    return status;
+}
+
+trop_status trop_finish_run(trop_command *command, trop_agent *agent, const char *folder,
+                            bool is_quiet)
+{
+    double total;
+    size_t shown = 0;
+    trop_parse_number(trop_options_get(trop_agent_options(agent), "steps"), &total);
+    int64_t steps = (int64_t)total - trop_agent_progress(agent)->steps;
+    show_notes(agent, &shown);
+    trop_display display;
+    trop_watcher watcher = trop_display_start(&display, is_quiet);
+    trop_status status = trop_agent_learn(agent, steps > 0 ? steps : 0, &watcher);
+    trop_display_finish(&display, trop_agent_progress(agent));
+    show_notes(agent, &shown);
+
+    trop_score score;
+    if (status == TROP_OK)
+        status = trop_agent_evaluate(agent, &watcher, &score);
+    if (status != TROP_OK)
+        return status == TROP_BAD_INPUT ? status : say_what_is_left(command, status, folder);
+    report(command, agent, folder, &score);
+    return TROP_OK;
 }
 
 static trop_status train(trop_command *command, training *run)
@@ -79,23 +147,7 @@ static trop_status train(trop_command *command, training *run)
     if (!run->is_quiet)
         fprintf(stderr, "%s on %s, with %s\n", command->words[0], run->env.id,
                 run->entry ? run->entry : "the algorithm's defaults");
-
-    double steps;
-    trop_parse_number(trop_options_get(run->options, "steps"), &steps);
-    trop_display display;
-    trop_watcher watcher = trop_display_start(&display, run->is_quiet);
-    trop_status status = trop_agent_learn(run->agent, (int64_t)steps, &watcher);
-    trop_display_finish(&display, trop_agent_progress(run->agent));
-    if (status != TROP_OK &&
-        trop_path_exists(trop_arena_print(&command->arena, "%s/policy.safetensors", run->folder)))
-        return trop_fail(status, "%s\nthe last good policy is in %s", trop_last_error(),
-                         run->folder);
-    TROP_TRY(status);
-
-    trop_score score;
-    TROP_TRY(trop_agent_evaluate(run->agent, &watcher, &score));
-    report(command, run, &score);
-    return TROP_OK;
+    return trop_finish_run(command, run->agent, run->folder, run->is_quiet);
 }
 
 static trop_status run_command(trop_command *command)

@@ -1,23 +1,64 @@
 #include "run/agent.h"
 
+#include <stdarg.h>
+
 #include "base/text.h"
 #include "env/vectoriser.h"
+#include "run/checkpoint.h"
 
 enum { ACT_ON_CPU, ACT_WITH_LEARNER };
 
-static trop_status start_from(trop_policy *policy, const char *path, const char *env_id)
+static trop_status take_policy(trop_agent *agent)
 {
     trop_policy *saved;
-    TROP_TRY(trop_policy_load(path, &saved));
-    trop_status status = trop_spaces_match(&saved->spaces, &policy->spaces, env_id);
+    TROP_TRY(trop_policy_load(agent->run.init_from, &saved));
+    trop_status status = trop_spaces_match(&saved->spaces, &agent->policy->spaces, agent->env->id);
     if (status == TROP_OK)
-        status = trop_policy_take_weights(policy, saved);
+        status = trop_policy_take_weights(agent->policy, saved);
     trop_policy_destroy(saved);
+    return status;
+}
+
+static trop_status take_critics(trop_agent *agent)
+{
+    const char *folder = agent->run.init_from;
+    trop_checkpoint checkpoint;
+    trop_status status = trop_checkpoint_open(&checkpoint, folder);
+    if (status == TROP_OK && !trop_checkpoint_lend_critics(&checkpoint, agent->learner))
+        trop_agent_note(agent, "the critics of %s do not fit this run's, which start anew", folder);
+    if (status == TROP_BAD_INPUT && !trop_path_exists(checkpoint.path))
+        status = TROP_OK;
+    trop_checkpoint_close(&checkpoint);
+    return status ? trop_fail(status, "%s; name its policy.safetensors to take the policy alone",
+                              trop_last_error())
+                  : TROP_OK;
+}
+
+static trop_status inherit(trop_agent *agent, trop_status (*take)(trop_agent *agent))
+{
+    const char *path = agent->run.init_from;
+    trop_status status = trop_same_name(path, "none") ? TROP_OK : take(agent);
     return status ? trop_fail(status, "cannot start from %s: %s", path, trop_last_error())
                   : TROP_OK;
 }
 
-static trop_status make_policies(trop_agent *agent)
+/* An environment that has spaces, but never resets or steps. */
+static trop_status describe_loop(const trop_loop *loop, int copies, trop_env **out)
+{
+    trop_arena arena = {0};
+    trop_env *env = *out = TROP_NEW(&arena, trop_env, 1);
+    if (!env)
+        return TROP_FAILED;
+    *env = (trop_env){.arena = arena, .origin = TROP_OWN_LOOP, .copies = copies};
+    env->id = env->address =
+        trop_arena_print(&env->arena, "%s", loop->name ? loop->name : "a program's own loop");
+    TROP_TRY(trop_spaces_init(&env->spaces, &env->arena, loop->observation_parts,
+                              loop->observation_part_count, &loop->action));
+    env->observation = TROP_NEW(&env->arena, float, (size_t)copies * env->spaces.observation_size);
+    return env->arena.status;
+}
+
+static trop_status make_policies(trop_agent *agent, bool is_blank)
 {
     const trop_run_options *run = &agent->run;
     const trop_env *env = agent->env;
@@ -32,8 +73,8 @@ static trop_status make_policies(trop_agent *agent)
     /* The policy has copies of these, which last as long as the agent. */
     agent->source.id = agent->policy->plan.env_id;
     agent->source.args = agent->policy->plan.env_args;
-    if (!trop_same_name(run->init_from, "none"))
-        TROP_TRY(start_from(agent->policy, run->init_from, env->id));
+    if (!is_blank)
+        TROP_TRY(inherit(agent, take_policy));
 
     agent->acting_policy = agent->policy;
     if (agent->policy->store.device->is_host || run->actor_device == ACT_WITH_LEARNER)
@@ -67,14 +108,16 @@ static trop_status keep_state(trop_agent *agent)
     TROP_KEEP(store, "run.evaluations", &agent->evaluations, 1);
     TROP_KEEP(store, "run.evaluated_at", &agent->evaluated_at, 1);
     TROP_KEEP(store, "run.logged_at", &agent->logged_at, 1);
-    TROP_KEEP(store, "run.best_return", &agent->best_return, 1);
+    TROP_KEEP(store, "run.eval_return", &agent->progress.eval_return, 1);
+    TROP_KEEP(store, "run.seconds", &agent->progress.seconds, 1);
     trop_curve_init(&agent->training_curve, store, "training_curve");
     trop_curve_init(&agent->evaluation_curve, store, "evaluation_curve");
     return trop_episodes_init(&agent->episodes, store, agent->env->copies);
 }
 
-static trop_status build(trop_agent *agent, const trop_options *options)
+static trop_status build(trop_agent *agent, const trop_agent_plan *plan)
 {
+    const trop_options *options = plan->options;
     const trop_run_options *run = &agent->run;
     TROP_TRY(trop_options_copy(options, &agent->options));
     const trop_settings *settings = &agent->options->settings;
@@ -82,32 +125,43 @@ static trop_status build(trop_agent *agent, const trop_options *options)
     if (run->target_return.is_set && run->eval_freq.is_set && run->eval_freq.value == 0)
         return trop_fail(TROP_BAD_INPUT, "target_return needs evaluations, but eval_freq is 0; "
                                          "raise that, or use target_train_return");
-    TROP_TRY(trop_env_open(&agent->source, (int)run->n_envs, &agent->env));
-    TROP_TRY(make_policies(agent));
+    if (plan->env)
+        agent->source = *plan->env;
+    TROP_TRY(plan->env ? trop_env_open(plan->env, (int)run->n_envs, &agent->env)
+                       : describe_loop(plan->loop, (int)run->n_envs, &agent->env));
+    TROP_TRY(make_policies(agent, plan->is_blank));
     TROP_TRY(share_threads(agent));
     TROP_TRY(trop_learner_create(options->algorithm, settings, agent->policy, agent->env->copies,
                                  run->seed, &agent->learner));
     TROP_TRY(trop_actor_init(&agent->actor, agent->acting_policy, settings, &agent->learner->wants,
                              run->seed));
     TROP_TRY(keep_state(agent));
-    return trop_env_reset(agent->env, trop_random_stream(run->seed, "environment").key);
+    if (plan->is_blank)
+        return TROP_OK;
+    TROP_TRY(inherit(agent, take_critics));
+    uint64_t seed = trop_random_stream(run->seed, "environment").key;
+    return plan->env ? trop_env_reset(agent->env, seed) : TROP_OK;
 }
 
-trop_status trop_agent_create(const trop_options *options, const trop_env_source *env,
-                              trop_agent **out)
+trop_status trop_agent_build(const trop_agent_plan *plan, trop_agent **out)
 {
     trop_arena arena = {0};
     trop_agent *agent = *out = TROP_NEW(&arena, trop_agent, 1);
     if (!agent)
         return TROP_FAILED;
     agent->store.arena = arena;
-    agent->source = *env;
-    trop_status status = build(agent, options);
+    trop_status status = build(agent, plan);
     if (status != TROP_OK) {
         trop_agent_free(agent);
         *out = NULL;
     }
     return status;
+}
+
+trop_status trop_agent_create(const trop_options *options, const trop_env_source *env,
+                              trop_agent **out)
+{
+    return trop_agent_build(&(trop_agent_plan){options, env}, out);
 }
 
 void trop_agent_free(trop_agent *agent)
@@ -130,4 +184,36 @@ void trop_agent_free(trop_agent *agent)
 trop_policy *trop_agent_policy(trop_agent *agent)
 {
     return agent->policy;
+}
+
+const trop_options *trop_agent_options(const trop_agent *agent)
+{
+    return agent->options;
+}
+
+const char *trop_agent_notes(const trop_agent *agent)
+{
+    return agent->notes;
+}
+
+void trop_agent_note(trop_agent *agent, const char *format, ...)
+{
+    char line[sizeof agent->notes / 4];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(line, sizeof line, format, args);
+    va_end(args);
+    if (!strstr(agent->notes, line))
+        trop_append(agent->notes, sizeof agent->notes, "%s\n", line);
+}
+
+void trop_agent_drop_episode(trop_agent *agent, int copy)
+{
+    double *running_returns = agent->learner->normalisers.running_returns;
+    agent->episodes.totals[copy] = 0;
+    agent->episodes.lengths[copy] = 0;
+    trop_exploration_end_episode(&agent->actor.exploration, copy);
+    /* If steps are waiting in the chunk, the learner will see their episode end there. */
+    if (running_returns && agent->actor.chunk.lengths[copy] == 0)
+        running_returns[copy] = 0;
 }

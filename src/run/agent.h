@@ -1,5 +1,5 @@
-/* An agent is the parts of one run, put together. agent.c builds it, runner.c drives it, and
- * report.c evaluates it and writes it down. */
+/* An agent is the parts of one run, put together. agent.c builds it, runner.c drives it,
+ * report.c evaluates and logs it, keeping.c saves it, and resume.c brings it back. */
 #ifndef TROP_RUN_AGENT_H
 #define TROP_RUN_AGENT_H
 
@@ -7,9 +7,12 @@
 #include "run/evaluate.h"
 #include "run/folder.h"
 #include "run/options.h"
+#include "run/replay_files.h"
 #include "tropism/agent.h"
 
 enum { TROP_MOST_TAGS = 16 + TROP_MOST_METRICS };
+
+#define TROP_OWN_LOOP "none" /* The origin of an environment that is only spaces. */
 
 struct trop_agent {
     trop_store store;
@@ -19,6 +22,8 @@ struct trop_agent {
 
     trop_pool *pool; /* NULL on one thread. */
     trop_env *env;
+    bool has_env_failed; /* In the latest step. */
+    bool has_acted;      /* In a loop that the caller owns: an action awaits its results. */
     trop_policy *policy;
     trop_policy *acting_policy; /* The same, or a copy on the CPU of a GPU's. */
     trop_learner *learner;
@@ -30,15 +35,55 @@ struct trop_agent {
     trop_evaluator evaluator; /* Opened when it is first needed. */
     int64_t evaluations;
     int64_t evaluated_at, logged_at; /* In steps. */
-    double best_return;
+    double best_return;              /* Of the best policy in the folder. */
     trop_curve training_curve, evaluation_curve;
     trop_folder folder;
+    trop_replay_files replay_files; /* In that folder. */
+    double checkpoint_due;          /* On the coarse clock. */
     const char *tags[TROP_MOST_TAGS];
+    char notes[2048];
 
     trop_watch watch;
     trop_progress progress;
     double clock_started; /* When progress.seconds was last brought up to date; 0 if stopped. */
 };
+
+typedef struct {
+    const trop_options *options;
+    const trop_env_source *env; /* This, */
+    const trop_loop *loop;      /* or this. */
+    bool is_blank;              /* A checkpoint will fill it, so nothing is loaded or reset. */
+} trop_agent_plan;
+
+trop_status trop_agent_build(const trop_agent_plan *plan, trop_agent **out);
+
+static inline bool trop_agent_has_own_loop(const trop_agent *agent)
+{
+    return !agent->env->vector.step;
+}
+
+/* Adds a line to the notes, unless it is there. */
+void trop_agent_note(trop_agent *agent, const char *format, ...) TROP_PRINTF(2, 3);
+
+/* Forgets the episode under way in one copy. What was learned or stored from it stays. */
+void trop_agent_drop_episode(trop_agent *agent, int copy);
+
+/* Sets the step at which the run is to end, and the horizon if this is the first time. The options
+ * are changed to say so. */
+trop_status trop_agent_aim(trop_agent *agent, int64_t total_steps);
+
+/* Any loop is: start, and then in turn trop_actor_act, a step of the world, take_in and catch_up.
+ */
+trop_status trop_agent_start(trop_agent *agent, const trop_watcher *watcher);
+trop_status trop_agent_take_in(trop_agent *agent, const trop_env_results *results);
+/* Logs, saves and tells the watcher, as far as each is due. */
+trop_status trop_agent_catch_up(trop_agent *agent);
+
+/* Time between these two is not counted as training. The first tells whether it was running. */
+bool trop_agent_stop_clock(trop_agent *agent);
+void trop_agent_run_clock(trop_agent *agent, bool is_running);
+
+trop_status trop_agent_open_logs(trop_agent *agent, const trop_log_mark *mark);
 
 /* Adds a row to the logs. score may be NULL. */
 trop_status trop_agent_log(trop_agent *agent, const trop_score *score);
@@ -46,7 +91,10 @@ trop_status trop_agent_log(trop_agent *agent, const trop_score *score);
 /* Evaluates the policy, logs that, and saves it if it is the best so far. */
 trop_status trop_agent_assess(trop_agent *agent, trop_score *out);
 
-/* Saves the policy and draws the curve, if the run has a folder. */
-trop_status trop_agent_write_down(trop_agent *agent);
+/* Each does nothing unless the folder is open. */
+trop_status trop_agent_write_config(trop_agent *agent, const trop_folder *folder);
+trop_status trop_agent_draw_curve(trop_agent *agent, const trop_folder *folder);
+/* Saves a checkpoint if asked to, and in any case the policy and the curve. */
+trop_status trop_agent_write_down(trop_agent *agent, bool with_checkpoint);
 
 #endif

@@ -1,6 +1,6 @@
-/* What a run says of itself: progress, evaluations, logs and saved policies. */
+/* What a run says of itself: progress, evaluations, logs and its curve. */
 #include "run/agent.h"
-#include "run/config.h"
+#include "run/policy_file.h"
 
 enum { FEWEST_RECENT_EPISODES = 5 };
 
@@ -19,6 +19,19 @@ const trop_progress *trop_agent_progress(trop_agent *agent)
     int64_t recent = TROP_MAX(FEWEST_RECENT_EPISODES, episodes->count / 10);
     progress->recent_return = trop_episodes_mean(episodes, episodes->recent_returns, recent);
     return progress;
+}
+
+bool trop_agent_stop_clock(trop_agent *agent)
+{
+    bool was_running = agent->clock_started > 0;
+    trop_agent_progress(agent);
+    agent->clock_started = 0;
+    return was_running;
+}
+
+void trop_agent_run_clock(trop_agent *agent, bool is_running)
+{
+    agent->clock_started = is_running ? trop_seconds() : 0;
 }
 
 /* Fills agent->tags and a value for each, and returns their number. They are Stable-Baselines3's.
@@ -60,41 +73,21 @@ trop_status trop_agent_log(trop_agent *agent, const trop_score *score)
     return trop_folder_add_row(&agent->folder, agent->logged_at, values);
 }
 
-static trop_status open_folder(trop_agent *agent, const char *path, bool overwrite)
+trop_status trop_agent_open_logs(trop_agent *agent, const trop_log_mark *mark)
 {
-    trop_folder *folder = &agent->folder;
     double values[TROP_MOST_TAGS];
-    TROP_TRY(trop_folder_claim(folder, path, overwrite));
-    TROP_TRY(trop_config_save(agent->options, agent->env, agent->source.args,
-                              folder->files[TROP_CONFIG_FILE]));
-    return trop_folder_open_logs(folder, agent->env->id, agent->tags,
+    return trop_folder_open_logs(&agent->folder, mark, agent->env->id, agent->tags,
                                  make_row(agent, NULL, values));
 }
 
-trop_status trop_agent_keep_run(trop_agent *agent, const char *folder, bool overwrite)
+trop_status trop_agent_draw_curve(trop_agent *agent, const trop_folder *folder)
 {
-    trop_folder_close(&agent->folder);
-    trop_status status = open_folder(agent, folder, overwrite);
-    if (status != TROP_OK)
-        trop_folder_close(&agent->folder);
-    return status;
-}
-
-static trop_status draw_curve(trop_agent *agent)
-{
+    if (!folder->path)
+        return TROP_OK;
     char title[200];
     snprintf(title, sizeof title, "%s on %s", agent->options->algorithm->name, agent->env->id);
     return trop_curves_draw(&agent->training_curve, &agent->evaluation_curve, title,
-                            agent->folder.files[TROP_CURVE_FILE]);
-}
-
-trop_status trop_agent_write_down(trop_agent *agent)
-{
-    if (!agent->folder.path)
-        return TROP_OK;
-    TROP_TRY(trop_policy_save(agent->policy, agent->folder.files[TROP_POLICY_FILE]));
-    TROP_TRY(draw_curve(agent));
-    return trop_folder_flush(&agent->folder);
+                            folder->files[TROP_CURVE_FILE]);
 }
 
 static trop_status score_and_keep(trop_agent *agent, trop_score *score)
@@ -116,24 +109,26 @@ static trop_status score_and_keep(trop_agent *agent, trop_score *score)
     if (score->return_mean >= agent->best_return) {
         agent->best_return = score->return_mean;
         if (agent->folder.path)
-            TROP_TRY(trop_policy_save(agent->policy, agent->folder.files[TROP_BEST_FILE]));
+            TROP_TRY(trop_policy_save_with_score(agent->policy, agent->folder.files[TROP_BEST_FILE],
+                                                 agent->best_return));
     }
     return trop_agent_log(agent, score);
 }
 
 trop_status trop_agent_assess(trop_agent *agent, trop_score *out)
 {
-    trop_agent_progress(agent);
-    bool was_timing = agent->clock_started > 0;
-    agent->clock_started = 0;
+    bool was_running = trop_agent_stop_clock(agent);
     trop_status status = score_and_keep(agent, out);
-    agent->clock_started = was_timing ? trop_seconds() : 0;
+    trop_agent_run_clock(agent, was_running);
     return status;
 }
 
 trop_status trop_agent_evaluate(trop_agent *agent, const trop_watcher *watcher, trop_score *out)
 {
+    if (trop_agent_has_own_loop(agent))
+        return trop_fail(TROP_BAD_INPUT, "this agent has no environment to be evaluated in; play "
+                                         "episodes with trop_policy_act");
     agent->watch = (trop_watch){.watcher = watcher};
     TROP_TRY(trop_agent_assess(agent, out));
-    return agent->folder.path ? draw_curve(agent) : TROP_OK;
+    return trop_agent_draw_curve(agent, &agent->folder);
 }

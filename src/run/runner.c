@@ -2,17 +2,30 @@
 #include "run/agent.h"
 
 enum { EVALUATIONS_PER_RUN = 10, ROWS_PER_RUN = 100 };
+#define MOST_STEPS 1000000000000000
 
-static trop_status let_watcher_look(trop_agent *agent)
+static void time_next_checkpoint(trop_agent *agent)
 {
+    double seconds = agent->run.checkpoint_seconds;
+    agent->checkpoint_due =
+        seconds > 0 ? trop_clock_seconds(CLOCK_MONOTONIC_COARSE) + seconds : INFINITY;
+}
+
+/* Between two steps or two updates all state is in the stores, so the run may be saved or stop. */
+static trop_status pause_here(trop_agent *agent)
+{
+    if (agent->folder.path && trop_clock_seconds(CLOCK_MONOTONIC_COARSE) >= agent->checkpoint_due) {
+        trop_status status = trop_agent_write_down(agent, true);
+        time_next_checkpoint(agent);
+        TROP_TRY(status);
+    }
     if (!trop_watch_is_due(&agent->watch))
         return TROP_OK;
     return trop_watch_report(&agent->watch, trop_agent_progress(agent));
 }
 
-static trop_status count_episodes(trop_agent *agent)
+static trop_status count_episodes(trop_agent *agent, const trop_env_results *results)
 {
-    const trop_env_results *results = &agent->env->results;
     for (int copy = 0; copy < agent->env->copies; copy++) {
         if (trop_is_restart_only(results->outcome[copy]))
             continue;
@@ -26,19 +39,6 @@ static trop_status count_episodes(trop_agent *agent)
     return TROP_OK;
 }
 
-static trop_status take_step(trop_agent *agent)
-{
-    trop_actor *actor = &agent->actor;
-    TROP_TRY(trop_actor_act(actor, agent->env->observation));
-    TROP_TRY(trop_env_step(agent->env, actor->env_action));
-    trop_actor_observe(actor, &agent->env->results);
-    if (trop_actor_has_chunk(actor)) {
-        TROP_TRY(trop_learner_observe(agent->learner, &actor->chunk));
-        trop_actor_clear_chunk(actor);
-    }
-    return count_episodes(agent);
-}
-
 static trop_status make_due_updates(trop_agent *agent)
 {
     trop_learner *learner = agent->learner;
@@ -46,7 +46,7 @@ static trop_status make_due_updates(trop_agent *agent)
     learner->training.progress = agent->actor.now.fraction;
     while (learner->due > 0) {
         TROP_TRY(trop_learner_update(learner));
-        TROP_TRY(let_watcher_look(agent));
+        TROP_TRY(pause_here(agent));
     }
     if (agent->actor_round == learner->rounds)
         return TROP_OK;
@@ -55,6 +55,18 @@ static trop_status make_due_updates(trop_agent *agent)
     if (agent->acting_policy == agent->policy)
         return TROP_OK;
     return trop_store_copy(&agent->acting_policy->store, &agent->policy->store);
+}
+
+trop_status trop_agent_take_in(trop_agent *agent, const trop_env_results *results)
+{
+    trop_actor *actor = &agent->actor;
+    trop_actor_observe(actor, results);
+    if (trop_actor_has_chunk(actor)) {
+        TROP_TRY(trop_learner_observe(agent->learner, &actor->chunk));
+        trop_actor_clear_chunk(actor);
+    }
+    TROP_TRY(count_episodes(agent, results));
+    return make_due_updates(agent);
 }
 
 static bool has_met_a_goal(const trop_agent *agent)
@@ -78,34 +90,69 @@ static int64_t next_time(const trop_agent *agent, trop_optional period, int per_
     return steps ? (last / steps + 1) * steps : INT64_MAX;
 }
 
-static trop_status run(trop_agent *agent)
+trop_status trop_agent_catch_up(trop_agent *agent)
 {
-    const trop_run_options *o = &agent->run;
+    int64_t row_due = next_time(agent, agent->run.log_freq, ROWS_PER_RUN, agent->logged_at);
+    if (agent->actor.now.steps >= row_due)
+        TROP_TRY(trop_agent_log(agent, NULL));
+    return pause_here(agent);
+}
+
+trop_status trop_agent_start(trop_agent *agent, const trop_watcher *watcher)
+{
+    agent->watch = (trop_watch){.watcher = watcher};
+    trop_agent_run_clock(agent, true);
+    time_next_checkpoint(agent);
+    /* It may have been stopped in the middle of a round. */
+    return make_due_updates(agent);
+}
+
+static trop_status take_step(trop_agent *agent)
+{
+    TROP_TRY(trop_actor_act(&agent->actor, agent->env->observation));
+    trop_status status = trop_env_step(agent->env, agent->actor.env_action);
+    agent->has_env_failed = status != TROP_OK;
+    TROP_TRY(status);
+    return trop_agent_take_in(agent, &agent->env->results);
+}
+
+static trop_status run(trop_agent *agent, const trop_watcher *watcher)
+{
+    const trop_optional *eval_freq = &agent->run.eval_freq;
     const int64_t *steps = &agent->actor.now.steps;
-    TROP_TRY(make_due_updates(agent));
+    TROP_TRY(trop_agent_start(agent, watcher));
+    if (*steps < agent->progress.total_steps && has_met_a_goal(agent))
+        trop_agent_note(agent, "the run has met max_episodes, target_return or "
+                               "target_train_return; change that option for it to go on");
     while (*steps < agent->progress.total_steps && !has_met_a_goal(agent)) {
         trop_score score;
-        if (*steps >= next_time(agent, o->eval_freq, EVALUATIONS_PER_RUN, agent->evaluated_at)) {
+        if (*steps >= next_time(agent, *eval_freq, EVALUATIONS_PER_RUN, agent->evaluated_at)) {
             TROP_TRY(trop_agent_assess(agent, &score));
             continue;
         }
-        if (*steps >= next_time(agent, o->log_freq, ROWS_PER_RUN, agent->logged_at))
-            TROP_TRY(trop_agent_log(agent, NULL));
-        TROP_TRY(let_watcher_look(agent));
+        TROP_TRY(trop_agent_catch_up(agent));
         TROP_TRY(take_step(agent));
-        TROP_TRY(make_due_updates(agent));
     }
     return trop_training_check(&agent->learner->training);
 }
 
-/* Saving what there is must not hide why the run stopped. */
+/* A failure may leave state half changed, which must not replace a good checkpoint. But the agent
+ * itself is whole when its environment fails, and an environment that is not saved starts anew. */
+static bool can_be_resumed(const trop_agent *agent, trop_status status)
+{
+    return status == TROP_OK || status == TROP_INTERRUPTED ||
+           (agent->has_env_failed && !agent->env->state);
+}
+
+/* Saving what there is must not hide why the run stopped. The last row comes after the checkpoint,
+ * so that a resumed run drops it, and logs just what a run that never stopped does. */
 static trop_status wind_up(trop_agent *agent, trop_status status)
 {
     char cause[2048];
     snprintf(cause, sizeof cause, "%s", trop_last_error());
     int64_t steps = agent->actor.now.steps;
+    trop_status saved = trop_agent_write_down(agent, can_be_resumed(agent, status));
     trop_status logged = steps > agent->logged_at ? trop_agent_log(agent, NULL) : TROP_OK;
-    trop_status saved = trop_agent_write_down(agent);
     if (status == TROP_OK || (status == TROP_INTERRUPTED && saved != TROP_OK))
         return saved != TROP_OK ? saved : logged;
     if (status == TROP_INTERRUPTED)
@@ -113,19 +160,52 @@ static trop_status wind_up(trop_agent *agent, trop_status status)
     return trop_fail(TROP_FAILED, "stopped after %lld steps: %s", (long long)steps, cause);
 }
 
+static trop_status set_count(trop_agent *agent, const char *option, int64_t count)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%lld", (long long)count);
+    return trop_options_set(agent->options, option, text);
+}
+
+trop_status trop_agent_aim(trop_agent *agent, int64_t total_steps)
+{
+    trop_run_options *o = &agent->run;
+    if (!agent->horizon)
+        agent->horizon = o->horizon.is_set ? (int64_t)o->horizon.value : total_steps;
+    agent->progress.total_steps = total_steps;
+    if (total_steps != o->steps)
+        TROP_TRY(set_count(agent, "steps", total_steps));
+    if (agent->horizon != total_steps && !o->horizon.is_set)
+        TROP_TRY(set_count(agent, "horizon", agent->horizon));
+    o->steps = total_steps;
+    if (total_steps > agent->horizon &&
+        agent->learner->optimiser_options.learning_rate.shape == TROP_LINEAR)
+        trop_agent_note(agent,
+                        "the learning rate reaches 0 at step %lld, the horizon that was fixed when "
+                        "the run began, so later steps learn nothing; to learn on, resume with a "
+                        "constant learning_rate",
+                        (long long)agent->horizon);
+    return TROP_OK;
+}
+
 trop_status trop_agent_learn(trop_agent *agent, int64_t steps, const trop_watcher *watcher)
 {
-    const trop_optional *horizon = &agent->run.horizon;
-    if (steps < 0 || steps > INT64_MAX / 2 - agent->actor.now.steps)
-        return trop_fail(TROP_BAD_INPUT, "steps is %lld, but must be from 0 to 1e18",
+    int64_t taken = agent->actor.now.steps, planned = agent->run.steps;
+    if (trop_agent_has_own_loop(agent))
+        return trop_fail(TROP_BAD_INPUT,
+                         "%s is a loop that a program owns, so only that program can go on with "
+                         "it, by trop_agent_act and trop_agent_observe",
+                         agent->env->id);
+    if (steps < 0 || steps > MOST_STEPS - taken)
+        return trop_fail(TROP_BAD_INPUT, "steps is %lld, but must be from 0 to 1e15 in all",
                          (long long)steps);
-    if (!agent->horizon)
-        agent->horizon = horizon->is_set ? (int64_t)horizon->value : steps;
-    agent->progress.total_steps = agent->actor.now.steps + steps;
-    agent->watch = (trop_watch){.watcher = watcher};
-    agent->clock_started = trop_seconds();
-    trop_status status = agent->horizon ? run(agent) : TROP_OK;
-    trop_agent_progress(agent);
-    agent->clock_started = 0;
+    if (steps > 0)
+        TROP_TRY(trop_agent_aim(agent, taken + steps));
+    if (agent->run.steps != planned)
+        TROP_TRY(trop_agent_write_config(agent, &agent->folder));
+    agent->progress.total_steps = taken + steps;
+    agent->has_env_failed = false;
+    trop_status status = agent->horizon ? run(agent, watcher) : TROP_OK;
+    trop_agent_stop_clock(agent);
     return wind_up(agent, status);
 }

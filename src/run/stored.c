@@ -2,6 +2,76 @@
 
 #include <string.h>
 
+#define OPTION_PREFIX "option."
+
+static const trop_option kind_option = {
+    .type = TROP_OPTION_CHOICE,
+    .name = "kind",
+    .choices = "none|squashed_gaussian|deterministic|gaussian|categorical|action_values"};
+
+static const char *kind_name(trop_arena *arena, trop_policy_kind kind)
+{
+    const char *word = kind_option.choices;
+    for (int i = 0; i < (int)kind; i++)
+        word += strcspn(word, "|") + 1;
+    return trop_arena_print(arena, "%.*s", (int)strcspn(word, "|"), word);
+}
+
+typedef struct {
+    trop_arena arena;
+    trop_metadata *items; /* NULL while they are only counted. */
+    int count;
+} metadata_list;
+
+static void add(metadata_list *list, const char *key, const char *value)
+{
+    if (!value)
+        list->arena.status = TROP_FAILED;
+    if (list->items)
+        list->items[list->count] = (trop_metadata){key, value};
+    list->count++;
+}
+
+static void add_plan(metadata_list *list, const trop_policy_plan *plan)
+{
+    trop_arena *arena = &list->arena;
+    add(list, "algorithm", plan->algorithm);
+    add(list, "kind", kind_name(arena, plan->kind));
+    add(list, "spaces", trop_spaces_to_text(plan->spaces, arena));
+    add(list, "env", plan->env_id);
+    for (int i = 0; plan->env_args[i]; i++)
+        add(list, trop_arena_print(arena, "env_arg.%d", i), plan->env_args[i]);
+    for (int i = 0; i < plan->settings->count; i++) {
+        const trop_setting *setting = &plan->settings->list[i];
+        add(list, trop_arena_print(arena, OPTION_PREFIX "%s", setting->option->name),
+            setting->text);
+    }
+}
+
+static void add_label(metadata_list *list, const trop_label *label)
+{
+    list->count = 0;
+    add(list, "format", label->format.name);
+    add(list, "version", label->format.version);
+    if (label->plan)
+        add_plan(list, label->plan);
+    for (int i = 0; i < label->other_count; i++)
+        add(list, label->others[i].key, label->others[i].value);
+}
+
+trop_status trop_stored_save(trop_store *const *stores, const char *path, const trop_label *label)
+{
+    metadata_list list = {0};
+    add_label(&list, label);
+    list.items = TROP_NEW(&list.arena, trop_metadata, list.count);
+    add_label(&list, label);
+    trop_status status = list.arena.status;
+    if (status == TROP_OK)
+        status = trop_store_save(stores, path, list.items, list.count);
+    trop_arena_free(&list.arena);
+    return status;
+}
+
 static trop_status check_format(const trop_safetensors_file *file, const char *path,
                                 trop_format format)
 {
@@ -27,4 +97,53 @@ trop_status trop_stored_open(trop_safetensors_file *file, const char *path, trop
     if (status != TROP_OK)
         trop_safetensors_close(file);
     return status;
+}
+
+static trop_status require(const trop_safetensors *contents, const char *key, const char **value)
+{
+    *value = trop_safetensors_metadata(contents, key);
+    return *value ? TROP_OK : trop_fail(TROP_BAD_INPUT, "its metadata has no \"%s\"", key);
+}
+
+static const char *const *read_env_args(trop_arena *arena, const trop_safetensors *contents)
+{
+    const char **args = TROP_NEW(arena, const char *, contents->metadata_count + 1);
+    for (int i = 0; args && (i == 0 || args[i - 1]); i++) {
+        char key[32];
+        snprintf(key, sizeof key, "env_arg.%d", i);
+        args[i] = trop_safetensors_metadata(contents, key);
+    }
+    return args;
+}
+
+trop_status trop_stored_plan(const trop_safetensors *contents, trop_arena *arena,
+                             trop_policy_plan *out)
+{
+    trop_spaces *spaces = TROP_NEW(arena, trop_spaces, 1);
+    *out = (trop_policy_plan){.spaces = spaces, .env_args = read_env_args(arena, contents)};
+    const char *kind_text, *spaces_text;
+    int kind;
+    TROP_TRY(arena->status);
+    TROP_TRY(require(contents, "algorithm", &out->algorithm));
+    TROP_TRY(require(contents, "env", &out->env_id));
+    TROP_TRY(require(contents, "kind", &kind_text));
+    TROP_TRY(require(contents, "spaces", &spaces_text));
+    TROP_TRY(trop_option_parse(&kind_option, kind_text, &kind));
+    TROP_TRY(trop_spaces_from_text(spaces, arena, spaces_text));
+    out->kind = (trop_policy_kind)kind;
+    bool chooses = kind == TROP_CATEGORICAL || kind == TROP_ACTION_VALUES;
+    bool is_discrete = spaces->action.kind == TROP_DISCRETE;
+    if (kind == TROP_NO_POLICY || chooses != is_discrete || (chooses && spaces->action.size != 1))
+        return trop_fail(TROP_BAD_INPUT, "its kind, %s, does not suit its actions", kind_text);
+    return TROP_OK;
+}
+
+trop_status trop_stored_options(const trop_safetensors *contents, trop_settings *settings)
+{
+    for (int i = 0; i < contents->metadata_count; i++) {
+        const trop_metadata *item = &contents->metadata[i];
+        if (strncmp(item->key, OPTION_PREFIX, strlen(OPTION_PREFIX)) == 0)
+            TROP_TRY(trop_settings_set(settings, item->key + strlen(OPTION_PREFIX), item->value));
+    }
+    return TROP_OK;
 }

@@ -1,0 +1,47 @@
+#include "cli/train.h"
+
+static trop_status resume(trop_command *command, trop_agent **agent)
+{
+    const char *folder = command->words[0];
+    bool is_quiet;
+    TROP_TRY(trop_take_switch(command, "quiet", &is_quiet));
+    const char **changes = TROP_NEW(&command->arena, const char *, command->flag_count + 1);
+    for (int i = 0, count = 0; changes && i < command->flag_count; i++) {
+        const trop_flag *flag = &command->flags[i];
+        if (!flag->is_taken)
+            changes[count++] = trop_arena_print(&command->arena, "%s=%s", flag->name,
+                                                flag->value ? flag->value : "");
+    }
+    TROP_TRY(command->arena.status);
+    TROP_TRY(trop_agent_resume(folder, &(trop_env_source){.provider = command->provider}, changes,
+                               agent));
+
+    const trop_policy_info *info = trop_policy_describe(trop_agent_policy(*agent));
+    const trop_progress *progress = trop_agent_progress(*agent);
+    if (!is_quiet)
+        fprintf(stderr, "%s on %s, from step %lld\n", info->algorithm, info->env_id,
+                (long long)progress->steps);
+    if (progress->steps > 0 && progress->steps >= progress->total_steps)
+        fprintf(stderr, "note: the run has taken all its steps; a larger --steps extends it\n");
+    return trop_finish_run(command, *agent, folder, is_quiet);
+}
+
+static trop_status run_command(trop_command *command)
+{
+    trop_agent *agent = NULL;
+    trop_status status = resume(command, &agent);
+    trop_agent_free(agent);
+    return status;
+}
+
+const trop_subcommand trop_resume_command = {
+    "resume",
+    "RUN [--steps N]",
+    "Go on with a run from its checkpoint",
+    "  --steps N            The new total; by default the run's own\n"
+    "  --quiet              Show no progress\n"
+    "  --OPTION VALUE       Change the device, threads or learning rate, or when the run\n"
+    "                       evaluates, logs, saves or stops",
+    1,
+    1,
+    run_command};

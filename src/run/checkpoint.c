@@ -1,0 +1,201 @@
+#include "run/checkpoint.h"
+
+#include "run/stored.h"
+
+static const trop_format format = {"tropism checkpoint", "1"};
+
+enum { MOST_STORES = 6 };
+
+typedef struct {
+    trop_store *each[MOST_STORES + 1];
+} store_list;
+
+static store_list stores_of(trop_agent *agent, trop_store *extras)
+{
+    trop_replay *replay = agent->learner->replay;
+    return (store_list){{extras, &agent->store, &agent->policy->store, &agent->learner->store,
+                         &agent->actor.store, replay ? &replay->store : NULL}};
+}
+
+static void name_mark(trop_store *store, trop_log_mark *mark)
+{
+    TROP_KEEP(store, "logs.progress_lines", &mark->progress_lines, 1);
+    TROP_KEEP(store, "logs.monitor_lines", &mark->monitor_lines, 1);
+    TROP_KEEP(store, "logs.event_bytes", &mark->event_bytes, 1);
+    TROP_KEEP(store, "logs.seconds", &mark->seconds, 1);
+}
+
+static void name_env(trop_store *store, trop_env *env)
+{
+    TROP_KEEP(store, "env.observation", env->observation,
+              (int64_t)env->copies * env->spaces.observation_size);
+    TROP_KEEP(store, "env.steps", &env->steps, 1);
+    if (env->state)
+        TROP_KEEP(store, "env.state", (uint8_t *)env->state, (int64_t)env->state_bytes);
+}
+
+static trop_status write_stores(trop_agent *agent, const trop_folder *folder, trop_store *extras,
+                                trop_log_mark mark)
+{
+    name_mark(extras, &mark);
+    name_env(extras, agent->env);
+    TROP_TRY(extras->arena.status);
+    trop_policy_plan plan = agent->policy->plan;
+    plan.settings = &agent->options->settings;
+    const trop_metadata others[] = {{"env_provider", agent->env->origin},
+                                    {"events_file", mark.events_name ? mark.events_name : ""}};
+    return trop_stored_save(stores_of(agent, extras).each, folder->files[TROP_CHECKPOINT_FILE],
+                            &(trop_label){format, &plan, others, TROP_COUNT(others)});
+}
+
+trop_status trop_checkpoint_write(trop_agent *agent, const trop_folder *folder,
+                                  trop_replay_files *files, const trop_log_mark *mark)
+{
+    const trop_replay *replay = agent->learner->replay;
+    TROP_TRY(trop_training_check(&agent->learner->training));
+    trop_store extras = {0};
+    trop_status status =
+        replay ? trop_replay_files_write(files, replay, folder->path, &extras) : TROP_OK;
+    if (status == TROP_OK)
+        status = write_stores(agent, folder, &extras, *mark);
+    if (status == TROP_OK)
+        trop_replay_files_sweep(files, folder->path);
+    trop_store_free(&extras);
+    return status;
+}
+
+/* Fills a store that only names arrays, and frees it. */
+static trop_status load_named(trop_store *names, const trop_checkpoint *checkpoint)
+{
+    trop_status status = names->arena.status;
+    if (status == TROP_OK)
+        status = trop_store_load(names, &checkpoint->file.contents);
+    trop_store_free(names);
+    return status;
+}
+
+static trop_status read_description(trop_checkpoint *checkpoint)
+{
+    const trop_safetensors *contents = &checkpoint->file.contents;
+    const char *provider = trop_safetensors_metadata(contents, "env_provider");
+    checkpoint->has_own_loop = provider && strcmp(provider, TROP_OWN_LOOP) == 0;
+    checkpoint->mark.events_name = trop_safetensors_metadata(contents, "events_file");
+    TROP_TRY(trop_stored_plan(contents, &checkpoint->arena, &checkpoint->plan));
+    trop_store names = {0};
+    name_mark(&names, &checkpoint->mark);
+    return load_named(&names, checkpoint);
+}
+
+static trop_status blame(const trop_checkpoint *checkpoint, trop_status status)
+{
+    return status ? trop_fail(status, "cannot use %s: %s", checkpoint->path, trop_last_error())
+                  : TROP_OK;
+}
+
+trop_status trop_checkpoint_open(trop_checkpoint *checkpoint, const char *folder)
+{
+    *checkpoint = (trop_checkpoint){.folder = folder};
+    checkpoint->path = trop_arena_print(&checkpoint->arena, "%s/" TROP_CHECKPOINT_NAME, folder);
+    TROP_TRY(checkpoint->arena.status);
+    TROP_TRY(trop_stored_open(&checkpoint->file, checkpoint->path, format));
+    return blame(checkpoint, read_description(checkpoint));
+}
+
+void trop_checkpoint_close(trop_checkpoint *checkpoint)
+{
+    trop_safetensors_close(&checkpoint->file);
+    trop_arena_free(&checkpoint->arena);
+}
+
+static bool is_same_env(const trop_policy_plan *a, const trop_policy_plan *b)
+{
+    int i = 0;
+    while (a->env_args[i] && b->env_args[i] && strcmp(a->env_args[i], b->env_args[i]) == 0)
+        i++;
+    return !a->env_args[i] && !b->env_args[i] && strcmp(a->env_id, b->env_id) == 0;
+}
+
+static trop_status restore_env(const trop_checkpoint *checkpoint, trop_agent *agent)
+{
+    trop_env *env = agent->env;
+    bool can_go_on = env->state && trop_safetensors_find(&checkpoint->file.contents, "env.state") &&
+                     is_same_env(&checkpoint->plan, &agent->policy->plan);
+    if (can_go_on || trop_agent_has_own_loop(agent)) {
+        trop_store names = {0};
+        name_env(&names, env);
+        return load_named(&names, checkpoint);
+    }
+    for (int copy = 0; copy < env->copies; copy++)
+        trop_agent_drop_episode(agent, copy);
+    /* Another seed than the run's first, whose episodes it has seen. */
+    uint64_t key = trop_random_stream(agent->run.seed, "environment").key;
+    int64_t steps = agent->actor.now.steps;
+    return trop_env_reset(env, steps ? trop_random_bits_at(key, steps) : key);
+}
+
+static trop_status restore(const trop_checkpoint *checkpoint, trop_agent *agent)
+{
+    const trop_safetensors *contents = &checkpoint->file.contents;
+    trop_replay *replay = agent->learner->replay;
+    store_list stores = stores_of(agent, &(trop_store){0});
+    for (int i = 0; stores.each[i]; i++)
+        TROP_TRY(trop_store_load(stores.each[i], contents));
+    if (agent->acting_policy != agent->policy)
+        TROP_TRY(trop_store_copy(&agent->acting_policy->store, &agent->policy->store));
+    TROP_TRY(trop_replay_files_init(&agent->replay_files, &agent->store.arena, agent->env->copies,
+                                    checkpoint->folder));
+    if (replay)
+        TROP_TRY(
+            trop_replay_files_read(&agent->replay_files, replay, checkpoint->folder, contents));
+    return restore_env(checkpoint, agent);
+}
+
+trop_status trop_checkpoint_restore(const trop_checkpoint *checkpoint, trop_agent *agent)
+{
+    return blame(checkpoint, restore(checkpoint, agent));
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* A critic's values are in units that the scale of rewards sets. */
+static bool belongs_to_critics(const char *name)
+{
+    return starts_with(name, "critic.") || starts_with(name, "target_critic.") ||
+           (starts_with(name, "returns.") && strcmp(name, "returns.running") != 0);
+}
+
+/* Fills the store's arrays whose names pass a test, if the checkpoint has the very same ones. */
+static bool take_arrays(const trop_checkpoint *checkpoint, const trop_store *store,
+                        bool (*is_wanted)(const char *name))
+{
+    const trop_safetensors *contents = &checkpoint->file.contents;
+    trop_store chosen = {.device = store->device};
+    int missing = 0;
+    for (int i = 0; i < contents->array_count; i++)
+        missing += is_wanted(contents->arrays[i].name);
+    for (const trop_entry *entry = store->first; entry; entry = entry->next) {
+        if (is_wanted(entry->array.name)) {
+            trop_store_add(&chosen, entry->array, entry->is_on_device);
+            missing--;
+        }
+    }
+    if (missing)
+        chosen.arena.status = TROP_BAD_INPUT;
+    return load_named(&chosen, checkpoint) == TROP_OK;
+}
+
+static bool is_temperature(const char *name)
+{
+    return starts_with(name, "temperature.");
+}
+
+bool trop_checkpoint_lend_critics(const trop_checkpoint *checkpoint, trop_learner *learner)
+{
+    if (!take_arrays(checkpoint, &learner->store, belongs_to_critics))
+        return false;
+    take_arrays(checkpoint, &learner->store, is_temperature);
+    return true;
+}

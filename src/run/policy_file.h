@@ -1,0 +1,14 @@
+/* A policy's file: its store, with its plan as metadata. docs/formats.md describes it, and the
+ * public header loads and saves it. */
+#ifndef TROP_RUN_POLICY_FILE_H
+#define TROP_RUN_POLICY_FILE_H
+
+#include "rl/policy.h"
+
+/* Also notes the policy's mean return in an evaluation, unless that is NaN. */
+trop_status trop_policy_save_with_score(trop_policy *policy, const char *path, double score);
+
+/* That return; minus infinity if there is no sound file with one. */
+double trop_saved_score(const char *path);
+
+#endif

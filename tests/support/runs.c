@@ -1,0 +1,66 @@
+#include "support/runs.h"
+
+trop_options *small_options(const char *algorithm, const char *const *settings)
+{
+    static const char *const small[] = {"net_arch",
+                                        "12,8",
+                                        "critic_arch",
+                                        "12,8",
+                                        "batch_size",
+                                        "16",
+                                        "buffer_size",
+                                        "300",
+                                        "learning_starts",
+                                        "40",
+                                        "n_eval_episodes",
+                                        "1",
+                                        "threads",
+                                        "1",
+                                        NULL};
+    trop_options *options;
+    assert_ok(trop_options_create(algorithm, &options));
+    for (const char *const *s = small; *s; s += 2)
+        if (trop_options_get(options, s[0]))
+            assert_ok(trop_options_set(options, s[0], s[1]));
+    if (trop_options_get(options, "gae_lambda"))
+        assert_ok(trop_options_set(options, "n_steps", "48"));
+    for (; settings && *settings; settings += 2) {
+        if (!trop_options_get(options, settings[0])) {
+            trop_options_free(options);
+            return NULL;
+        }
+        assert_ok(trop_options_set(options, settings[0], settings[1]));
+    }
+    return options;
+}
+
+trop_agent *small_agent(const char *algorithm, const char *env, const char *const *settings,
+                        const char *folder)
+{
+    trop_options *options = small_options(algorithm, settings);
+    trop_agent *agent;
+    assert_non_null(options);
+    assert_ok(trop_agent_create(options, &(trop_env_source){env}, &agent));
+    trop_options_free(options);
+    if (folder)
+        assert_ok(trop_agent_keep_run(agent, folder, true));
+    return agent;
+}
+
+const char *path_in(const char *folder, const char *name)
+{
+    char inner[256];
+    snprintf(inner, sizeof inner, "%s/%s", folder + strlen(scratch_path("")), name);
+    return scratch_path(inner);
+}
+
+bool have_same_bytes(const char *first_path, const char *second_path)
+{
+    trop_bytes first, second;
+    assert_ok(trop_map_file(first_path, &first));
+    assert_ok(trop_map_file(second_path, &second));
+    bool is_same = first.size == second.size && memcmp(first.data, second.data, first.size) == 0;
+    trop_unmap_file(first);
+    trop_unmap_file(second);
+    return is_same;
+}
