@@ -4,9 +4,9 @@ if(NOT TROPISM_CUDA OR TROPISM_SANITIZE)
   return()
 endif()
 
-find_package(CUDAToolkit 12 QUIET)
+find_package(CUDAToolkit 12.3 QUIET)
 if(NOT CUDAToolkit_NVCC_EXECUTABLE OR NOT TARGET CUDA::cublas)
-  message(STATUS "No CUDA toolkit of version 12 or later: the CUDA module is left out")
+  message(STATUS "No CUDA toolkit of version 12.3 or later: the CUDA module is left out")
   return()
 endif()
 

@@ -17,7 +17,9 @@
 #define UNROLLED_BY_4 _Pragma("unroll 4")
 #else
 #define IN_KERNEL static inline
-#define EACH_THREAD(t) for (int(t) = 0; (t) < TROP_BLOCK_THREADS; (t)++)
+/* Out of order, so that a thread which relies on its neighbour within a phase is found out. */
+#define EACH_THREAD(t) \
+    for (int turn = 0, (t) = 0; turn < TROP_BLOCK_THREADS; (t) = ++turn * 167 % TROP_BLOCK_THREADS)
 #define THREAD_SLOTS TROP_BLOCK_THREADS
 #define SLOT(t) (t)
 #define UNROLLED
