@@ -44,6 +44,10 @@ add_executable(command src/cli/main.c)
 target_link_libraries(command PRIVATE engine)
 set_target_properties(command PROPERTIES OUTPUT_NAME tropism)
 
+# For bench/speed.py.
+add_executable(peak EXCLUDE_FROM_ALL bench/peak.c)
+target_link_libraries(peak PRIVATE engine)
+
 include(cmake/cuda.cmake)
 
 # The Python package holds the library beside its modules.

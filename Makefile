@@ -4,7 +4,7 @@
 #   make venv        .venv/bin/tropism, which also opens Gymnasium's environments
 #   make test        lint, test-c, test-sanitized and test-python, which also run alone
 #   make test-full   the same, and the slow tests
-#   make bench       speed beside Stable-Baselines3; ARGS= goes to bench/speed.py
+#   make bench       speed beside the peers; ARGS= goes to bench/speed.py, as in ARGS=--help
 #   make scores      returns on the built-in tasks; ROW= picks one row
 
 export PYTHON ?= python3
@@ -65,6 +65,8 @@ lint: test-setup build venv .venv/has-test
 		clang-tidy -p build --quiet --extra-arg=-fno-caret-diagnostics
 
 bench: build venv build-peers/has-bench
+	@scripts/install-packages bench
+	cmake --build build --target peak
 	build-peers/bin/python bench/speed.py $(ARGS)
 
 scores: build venv
