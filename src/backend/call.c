@@ -173,9 +173,16 @@ OPERANDS(advance)
     USES(stream, PLACES);
 }
 
-OPERANDS(below_max)
+OPERANDS(log_softmax)
 {
-    USES(to, PLACES * a->choices), USES(from, PLACES * a->choices);
+    size_t scores = PLACES * a->choices;
+    USES(to, scores), USES(probabilities, scores), USES(from, scores);
+}
+
+OPERANDS(unsoftmax)
+{
+    size_t scores = PLACES * a->choices;
+    USES(to, scores), USES(gradient, scores), USES(probabilities, scores);
 }
 
 #define COLUMNS ((size_t)((call->rows + a->grid.rows - 1) / a->grid.rows) * call->cols)

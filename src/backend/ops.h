@@ -27,7 +27,8 @@
     X(normal, ) \
     X(gumbel, ) \
     X(advance, ) \
-    X(below_max, ) \
+    X(log_softmax, ) \
+    X(unsoftmax, ) \
     X(centre, ) \
     X(rescale, ) \
     X(ungain, ) \

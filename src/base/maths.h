@@ -65,14 +65,18 @@ TROP_INLINE float trop_logf(float x)
     return n * TROP_LN2 + s * series + (x - x);
 }
 
-/* A rational function fitted on [-9, 9], beyond which tanh is 1 to a float. */
+/* tanh(x) as a rational function of s = x^2, fitted up to a reach beyond which tanh is 1 to a
+ * float. It is a macro so that vectors can use it too. */
+#define TROP_TANH_REACH 9.0F
+#define TROP_QUARTIC(s, a, b, c, d) (1 + (s) * ((a) + (s) * ((b) + (s) * ((c) + (s) * (d)))))
+#define TROP_TANH_RATIO(x, s) \
+    ((x)*TROP_QUARTIC(s, 1.338398599e-1F, 3.499002876e-3F, 2.066137464e-5F, 1.341997743e-8F) / \
+     TROP_QUARTIC(s, 4.671730747e-1F, 2.589023223e-2F, 3.291049501e-4F, 7.804792985e-7F))
+
 TROP_INLINE float trop_tanhf(float x)
 {
-    x = trop_clampf(x, -9, 9);
-    float s = x * x;
-    float p = 1.338398599e-1F + s * (3.499002876e-3F + s * (2.066137464e-5F + s * 1.341997743e-8F));
-    float q = 4.671730747e-1F + s * (2.589023223e-2F + s * (3.291049501e-4F + s * 7.804792985e-7F));
-    return trop_clampf(x * (1 + s * p) / (1 + s * q), -1, 1);
+    x = trop_clampf(x, -TROP_TANH_REACH, TROP_TANH_REACH);
+    return trop_clampf(TROP_TANH_RATIO(x, x * x), -1, 1);
 }
 
 TROP_INLINE float trop_sigmoidf(float x)

@@ -45,21 +45,23 @@ trop_tensor trop_min(trop_tape *t, trop_tensor x)
     return least;
 }
 
-/* A softmax ignores what is taken from a whole row, so that counts as a constant. */
-static void below_max_backward(trop_tape *t, trop_tensor out)
+static void log_softmax_backward(trop_tape *t, trop_tensor out)
 {
     trop_sink sink = trop_sink_of(t, out->inputs[0]);
     if (sink.to)
-        TROP_MAP(t->device, copy, 1, trop_size(out), sink.to, out->gradient, .add = sink.add);
+        TROP_MAP(t->device, unsoftmax, 1, trop_all_rows(out), sink.to, out->gradient,
+                 out->saved.probabilities, out->shape.cols, sink.add);
 }
 
 trop_tensor trop_log_softmax(trop_tape *t, trop_tensor x)
 {
-    trop_tensor safe = trop_tape_node(t, x->shape, NULL, x, NULL, NULL);
-    if (!safe)
+    float *probabilities = trop_tape_floats(t, trop_size(x));
+    trop_tensor out = trop_tape_node(t, x->shape, NULL, x, NULL, NULL);
+    if (!out)
         return &t->nothing;
-    safe->backward = below_max_backward;
-    TROP_MAP(t->device, below_max, 1, trop_all_rows(x), safe->value, x->value, x->shape.cols);
-    trop_tensor log_total = trop_log(t, trop_sum_columns(t, trop_exp(t, safe)));
-    return trop_subtract(t, safe, trop_spread(t, log_total, x->shape.cols));
+    out->backward = log_softmax_backward;
+    out->saved.probabilities = probabilities;
+    TROP_MAP(t->device, log_softmax, 1, trop_all_rows(x), out->value, probabilities, x->value,
+             x->shape.cols);
+    return out;
 }

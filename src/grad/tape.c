@@ -86,6 +86,13 @@ float *trop_tape_floats(trop_tape *t, size_t count)
     return t->block->memory + t->used - count;
 }
 
+static void use(trop_tensor node, int i, trop_tensor input)
+{
+    node->inputs[i] = input;
+    if (input && !input->owner && !input->first_user)
+        input->first_user = node;
+}
+
 trop_tensor trop_tape_node(trop_tape *t, trop_shape shape, float *value, trop_tensor x,
                            trop_tensor y, trop_tensor z)
 {
@@ -98,11 +105,16 @@ trop_tensor trop_tape_node(trop_tape *t, trop_shape shape, float *value, trop_te
     if (t->status != TROP_OK || (!value && !(value = trop_tape_floats(t, size))))
         return NULL;
     trop_tensor node = &t->nodes[t->node_count++];
-    *node = (struct trop_node){.shape = shape, .inputs = {x, y, z}, .activation = TROP_IDENTITY};
+    /* Field by field: clearing a whole node costs as much as a small op. trop_backward sets the
+     * flags that it reads. */
+    node->shape = shape;
     node->value = value;
-    for (int i = 0; i < TROP_MOST_INPUTS; i++)
-        if (node->inputs[i] && !node->inputs[i]->owner && !node->inputs[i]->first_user)
-            node->inputs[i]->first_user = node;
+    node->gradient = NULL;
+    node->first_user = NULL;
+    node->activation = TROP_IDENTITY;
+    use(node, 0, x);
+    use(node, 1, y);
+    use(node, 2, z);
     return node;
 }
 

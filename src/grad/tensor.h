@@ -34,7 +34,7 @@ struct trop_node {
     bool is_past_activation;    /* Its gradient has been carried back through that. */
     union {
         const float *derivatives[TROP_MOST_INPUTS];
-        const float *index;
+        const float *index, *probabilities;
         float scale;
         int offset;
         struct {

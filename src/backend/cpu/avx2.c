@@ -9,6 +9,8 @@
 #define TILE_ROWS 6
 #define TILE_VECTORS 2
 #define ROW_VECTORS 8
+#define AT_LEAST _mm256_max_ps
+#define AT_MOST _mm256_min_ps
 #define NONZERO_LANES(x) \
     _mm256_movemask_ps(_mm256_cmp_ps(_mm256_loadu_ps(x), _mm256_setzero_ps(), _CMP_NEQ_UQ))
 

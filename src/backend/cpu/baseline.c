@@ -11,6 +11,8 @@
 #define TILE_ROWS 5
 #define TILE_VECTORS 4
 #define ROW_VECTORS 16
+#define AT_LEAST vmaxq_f32
+#define AT_MOST vminq_f32
 #define NONZERO_LANES(x) vaddvq_u32(vbicq_u32((uint32x4_t){1, 2, 4, 8}, vceqzq_f32(vld1q_f32(x))))
 #else
 #define KERNEL_SET_NAME "cpu:baseline"

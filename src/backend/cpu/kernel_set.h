@@ -23,12 +23,31 @@ TROP_INLINE void finish_with(const trop_activation activation, float *c, const f
     }
 }
 
+/* The usual activation of on-policy networks, and a tenth of their time even so. */
+static void apply_tanh(float *c, size_t size)
+{
+    const vec reach = (vec){0} + TROP_TANH_REACH;
+    size_t i = 0;
+    _Pragma("GCC unroll 2") for (; i + LANES <= size; i += LANES)
+    {
+        vec x = AT_LEAST(-reach, VEC_AT(c + i));
+        x = AT_MOST(reach, x);
+        VEC_AT(c + i) = TROP_TANH_RATIO(x, x * x);
+    }
+    for (; i < size; i++) {
+        float x = trop_clampf(c[i], -TROP_TANH_REACH, TROP_TANH_REACH);
+        c[i] = TROP_TANH_RATIO(x, x * x);
+    }
+}
+
 /* A smooth activation needs too many registers to share them with a tile, so it has its own pass.
  */
 static void finish(trop_activation activation, float *c, const float *slope_at, size_t size)
 {
     if (activation == TROP_RELU)
         finish_with(TROP_RELU, c, slope_at, size);
+    else if (activation == TROP_TANH && !slope_at)
+        apply_tanh(c, size);
     else if (activation == TROP_TANH)
         finish_with(TROP_TANH, c, slope_at, size);
     else if (activation == TROP_ELU)
@@ -43,13 +62,20 @@ static matrix factor_matrix(trop_factor factor, int member, int rows, int cols)
     return factor.transposed ? (matrix){data, 1, rows} : (matrix){data, cols, 1};
 }
 
+static ending ending_for(const trop_matmul *m)
+{
+    if (m->activation == TROP_RELU)
+        return m->slope_at ? RELU_SLOPE : RECTIFY;
+    return m->activation == TROP_TANH && m->slope_at ? TANH_SLOPE : AS_THEY_ARE;
+}
+
 static void multiply_rows(const trop_matmul *m, int member, trop_range rows)
 {
     size_t offset = ((m->sum_members ? 0 : (size_t)member * m->rows) + rows.first) * m->cols;
     const float *slope_at = m->slope_at ? m->slope_at + offset : NULL;
     bool finishes = !m->sum_members || member == m->members - 1;
     bool is_thin = m->cols <= THIN_COLS;
-    bool fuses = finishes && !is_thin && m->activation == TROP_RELU;
+
     product p = {.a = from_cell(factor_matrix(m->a, member, m->rows, m->depth), rows.first, 0),
                  .b = factor_matrix(m->b, member, m->depth, m->cols),
                  .c = m->c + offset,
@@ -58,13 +84,13 @@ static void multiply_rows(const trop_matmul *m, int member, trop_range rows)
                  .depth = m->depth,
                  .add = m->add || (m->sum_members && member > 0),
                  .bias = m->bias ? m->bias + (size_t)member * m->cols : NULL,
-                 .rectify = fuses && !slope_at,
-                 .gate = fuses ? slope_at : NULL};
+                 .ending = finishes && !is_thin ? ending_for(m) : AS_THEY_ARE,
+                 .y = slope_at};
     if (is_thin)
         thin_product(&p);
     else
         wide_product(&p);
-    if (finishes && !fuses)
+    if (finishes && p.ending == AS_THEY_ARE)
         finish(m->activation, p.c, slope_at, (size_t)p.rows * p.cols);
 }
 

@@ -10,8 +10,9 @@ enum {
     DENSE_DEPTH = STRIP_FLOATS / TILE_COLS,
     BLOCK_ROWS = 264, /* This many rows of a stay in the second-level cache. */
     WIDEST_STRIP = TROP_MAX(TILE_COLS, ROW_COLS),
-    FEW_ROWS = 12, /* So few rows do not repay the copying of b. */
-    THIN_COLS = 8, /* So few columns would leave most of a tile empty. */
+    FEW_ROWS = 12,     /* So few rows do not repay the copying of b. */
+    SHALLOW_DEPTH = 4, /* So little depth leaves only the stores, which go best row by row. */
+    THIN_COLS = 8,     /* So few columns would leave most of a tile empty. */
 };
 
 /* One member's share of a trop_matmul. */
@@ -21,32 +22,29 @@ typedef struct {
     int rows, cols, depth;
     bool add;
     const float *bias;
-    bool rectify;
-    const float *gate;
+    ending ending;
+    const float *y;
 } product;
 
 typedef void strip_kernel(const strip *);
 
-/* A strip that overhangs the last column works in a full-width copy. */
+/* A strip that overhangs the last column works in full-width copies. */
 static void run_overhanging(strip_kernel *kernel, strip s, int width, int cols)
 {
-    float staged[BLOCK_ROWS * WIDEST_STRIP] CACHE_ALIGNED;
+    float staged[BLOCK_ROWS * WIDEST_STRIP] CACHE_ALIGNED,
+        y[BLOCK_ROWS * WIDEST_STRIP] CACHE_ALIGNED;
     float *c = s.c;
     ptrdiff_t c_step = s.c_step;
     memset(staged, 0, sizeof(float) * s.rows * width);
     s.start = pack(staged, width, s.start, s.rows, cols);
+    if (s.ending == RELU_SLOPE || s.ending == TANH_SLOPE) {
+        memset(y, 0, sizeof(float) * s.rows * width);
+        s.y = pack(y, width, (matrix){s.y, c_step, 1}, s.rows, cols).data;
+    }
     s.c = staged;
     s.c_step = width;
-    const float *gate = s.gate;
-    s.gate = NULL;
     kernel(&s);
-    for (ptrdiff_t row = 0; row < s.rows; row++) {
-        VECTORISED
-        for (int col = 0; col < cols; col++) {
-            float value = staged[row * width + col];
-            c[row * c_step + col] = !gate || gate[row * c_step + col] > 0 ? value : 0;
-        }
-    }
+    pack(c, (int)c_step, (matrix){staged, width, 1}, s.rows, cols);
 }
 
 /* Runs a block of a, whose corner is (row, k), against each strip of b in turn. */
@@ -68,8 +66,8 @@ static void run_strips(const product *p, strip_kernel *kernel, int width, strip 
         s.c_step = p->cols;
         s.start = k > 0 || p->add ? (matrix){s.c, p->cols, 1}
                                   : (matrix){p->bias ? p->bias + col : zeros, 0, 1};
-        s.rectify = is_last && p->rectify;
-        s.gate = is_last && p->gate ? p->gate + corner : NULL;
+        s.ending = is_last ? p->ending : AS_THEY_ARE;
+        s.y = (p->y ? p->y : p->c) + corner;
         if (cols < width)
             run_overhanging(kernel, s, width, cols);
         else
@@ -89,6 +87,23 @@ static void dense_product(const product *p)
     }
 }
 
+/* Returns the block, which it turns round if its rows are too scattered to stay in the cache. */
+static matrix find_masks(uint64_t *masks, matrix a, int rows, int depth, float *turned)
+{
+    if (depth <= SHALLOW_DEPTH || a.col_step + a.row_step <= THIN_COLS + 1) {
+        for (int row = 0; row < rows; row++)
+            masks[row] = UINT64_MAX >> (MASK_BITS - depth);
+    } else if (a.col_step != 1 && a.col_step <= MASK_BITS && rows % LANES == 0) {
+        for (int row = 0; row < rows; row += LANES)
+            mask_rows_across(masks + row, from_cell(a, row, 0), depth);
+    } else {
+        a = a.col_step == 1 ? a : pack(turned, MASK_BITS, a, rows, depth);
+        for (int row = 0; row < rows; row++)
+            masks[row] = nonzero_mask(a.data + row * a.row_step, depth);
+    }
+    return a;
+}
+
 static void sparse_product(const product *p)
 {
     float turned[BLOCK_ROWS * MASK_BITS] CACHE_ALIGNED;
@@ -99,10 +114,7 @@ static void sparse_product(const product *p)
                        .rows = TROP_MIN(BLOCK_ROWS, p->rows - row),
                        .depth = TROP_MIN(MASK_BITS, p->depth - k),
                        .masks = masks};
-            if (s.a.col_step != 1)
-                s.a = pack(turned, MASK_BITS, s.a, s.rows, s.depth);
-            for (int r = 0; r < s.rows; r++)
-                masks[r] = nonzero_mask(s.a.data + r * s.a.row_step, s.depth);
+            s.a = find_masks(masks, s.a, s.rows, s.depth, turned);
             run_strips(p, sparse_strip, ROW_COLS, s, row, k);
         }
     }
@@ -127,7 +139,7 @@ static void wide_product(const product *p)
 {
     int padded = (p->cols + ROW_COLS - 1) / ROW_COLS * ROW_COLS;
     bool fills_rows = 4 * p->cols >= 3 * padded;
-    if (fills_rows && (p->rows < 4 || looks_sparse(p)))
+    if (fills_rows && (p->rows < 4 || p->depth <= SHALLOW_DEPTH || looks_sparse(p)))
         sparse_product(p);
     else
         dense_product(p);

@@ -24,6 +24,19 @@ TROP_INLINE quad four_dots(const float *const rows[4], const float *column, int 
     return dots;
 }
 
+/* As pack does; but two columns, for two actions, are common enough to deserve shuffles. */
+static matrix pull_apart(float *to, matrix columns, int count, int depth)
+{
+    if (count != 2 || depth % 4)
+        return pack(to, depth, columns, count, depth);
+    for (ptrdiff_t k = 0; k < depth; k += 4) {
+        quad low = QUAD_AT(columns.data + 2 * k), high = QUAD_AT(columns.data + 2 * k + 4);
+        QUAD_AT(to + k) = __builtin_shufflevector(low, high, 0, 2, 4, 6);
+        QUAD_AT(to + depth + k) = __builtin_shufflevector(low, high, 1, 3, 5, 7);
+    }
+    return (matrix){to, depth, 1};
+}
+
 static void add_dot_products(const product *p)
 {
     float packed[STRIP_FLOATS] CACHE_ALIGNED;
@@ -32,7 +45,7 @@ static void add_dot_products(const product *p)
         int depth = TROP_MIN(THIN_DEPTH, p->depth - k);
         matrix columns = transposed(from_cell(p->b, k, 0));
         if (columns.col_step != 1)
-            columns = pack(packed, depth, columns, p->cols, depth);
+            columns = pull_apart(packed, columns, p->cols, depth);
         for (int row = 0; row < p->rows; row += 4) {
             int count = TROP_MIN(4, p->rows - row);
             const float *rows[4];

@@ -11,6 +11,9 @@ enum {
     MASK_BITS = 64, /* The depth that the row kernel covers at once. */
 };
 
+/* What is cheap enough to do to the sums while they are in registers. */
+typedef enum { AS_THEY_ARE, RECTIFY, RELU_SLOPE, TANH_SLOPE } ending;
+
 /* c = start + a b, for one strip of columns. */
 typedef struct {
     matrix a, b;
@@ -18,8 +21,8 @@ typedef struct {
     float *c;
     ptrdiff_t c_step;
     int rows, depth;
-    bool rectify;          /* Apply ReLU. */
-    const float *gate;     /* If set, zero c where this, laid out like c, is not positive. */
+    ending ending;
+    const float *y;        /* The outputs at which a slope is taken, laid out like c. */
     const uint64_t *masks; /* For the row kernel: which entries of each row of a are not zero. */
 } strip;
 
@@ -33,14 +36,19 @@ TROP_INLINE void start_row(const strip *s, int row, vec *sums, const int vectors
 
 TROP_INLINE void finish_row(const strip *s, int row, vec *sums, const int vectors)
 {
-    if (s->gate) {
-        UNROLLED
-        for (ptrdiff_t v = 0; v < vectors; v++)
-            sums[v] = KEEP_WHERE(VEC_AT(s->gate + row * s->c_step + v * LANES) > 0, sums[v]);
-    } else if (s->rectify) {
+    const float *y = s->y + row * s->c_step;
+    if (s->ending == RECTIFY) {
         UNROLLED
         for (int v = 0; v < vectors; v++)
-            sums[v] = KEEP_WHERE(~(sums[v] < 0), sums[v]);
+            sums[v] = AT_LEAST((vec){0}, sums[v]);
+    } else if (s->ending == RELU_SLOPE) {
+        UNROLLED
+        for (ptrdiff_t v = 0; v < vectors; v++)
+            sums[v] = KEEP_WHERE(VEC_AT(y + v * LANES) > 0, sums[v]);
+    } else if (s->ending == TANH_SLOPE) {
+        UNROLLED
+        for (ptrdiff_t v = 0; v < vectors; v++)
+            sums[v] *= 1 - VEC_AT(y + v * LANES) * VEC_AT(y + v * LANES);
     }
     UNROLLED
     for (ptrdiff_t v = 0; v < vectors; v++)
@@ -86,22 +94,49 @@ static void dense_strip(const strip *given)
 /* One row at a time, visiting only the entries of a that are not zero. After ReLU most are, in
  * activations and gradients alike, so this passes the limit of any dense kernel. It adds the same
  * terms in the same order as the dense tile, so the choice between them changes no result. */
-static void sparse_strip(const strip *given)
+TROP_INLINE void sparse_rows(const strip s, const ptrdiff_t a_step, const ptrdiff_t b_step)
 {
-    const strip s = *given;
     for (int row = 0; row < s.rows; row++) {
         vec sums[ROW_VECTORS];
         start_row(&s, row, sums, ROW_VECTORS);
         const float *a = s.a.data + row * s.a.row_step;
+        SETTLE(a);
         for (uint64_t left = s.masks[row]; left; left &= left - 1) {
             ptrdiff_t k = __builtin_ctzll(left);
-            const float *b = s.b.data + k * s.b.row_step;
+            const float *b = s.b.data + k * b_step;
+            SETTLE(b);
             UNROLLED
             for (ptrdiff_t v = 0; v < ROW_VECTORS; v++)
-                sums[v] += a[k] * VEC_AT(b + v * LANES);
+                sums[v] += a[k * a_step] * VEC_AT(b + v * LANES);
         }
         finish_row(&s, row, sums, ROW_VECTORS);
     }
+}
+
+/* The usual steps are constants, so that an address takes one shift. */
+static void sparse_strip(const strip *s)
+{
+    if (s->b.row_step == ROW_COLS && s->a.col_step == 1)
+        sparse_rows(*s, 1, ROW_COLS);
+    else if (s->b.row_step == ROW_COLS && s->a.col_step == ROW_COLS)
+        sparse_rows(*s, ROW_COLS, ROW_COLS);
+    else
+        sparse_rows(*s, s->a.col_step, s->b.row_step);
+}
+
+/* The masks of LANES rows at once, of a matrix that is stored column by column. */
+TROP_INLINE void mask_rows_across(uint64_t *masks, matrix a, int depth)
+{
+    typedef uint32_t lane_bits __attribute__((vector_size(sizeof(vec))));
+    lane_bits halves[2] = {{0}};
+    for (int half = 0; half < 2; half++) {
+        lane_bits bits = {0};
+        for (int k = TROP_MIN(depth, 32 * (half + 1)) - 1; k >= 32 * half; k--)
+            bits = bits + bits - (lane_bits)(VEC_AT(a.data + k * a.col_step) != 0);
+        halves[half] = bits;
+    }
+    for (int lane = 0; lane < LANES; lane++)
+        masks[lane] = halves[0][lane] | (uint64_t)halves[1][lane] << 32;
 }
 
 /* Bit k is set if x[k] is not zero. */

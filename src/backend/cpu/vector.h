@@ -21,6 +21,17 @@ typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
 
 #define KEEP_WHERE(condition, x) ((vec)((condition) & (lane_mask)(x)))
 
+/* Each gives x where that is NaN. Compilers do not find the one instruction that these are. */
+#ifndef AT_LEAST
+#define BLEND(condition, a, b) \
+    ((vec)(((condition) & (lane_mask)(a)) | (~(condition) & (lane_mask)(b))))
+#define AT_LEAST(limit, x) BLEND((x) < (limit), limit, x)
+#define AT_MOST(limit, x) BLEND((x) > (limit), limit, x)
+#endif
+
+/* Makes the compiler hold a pointer in a register: a load through a base and an index is slower. */
+#define SETTLE(pointer) __asm__("" : "+r"(pointer))
+
 /* Adds up the quarters, or halves, of a vector. */
 TROP_INLINE quad fold(const vec *v)
 {

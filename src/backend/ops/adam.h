@@ -55,7 +55,7 @@ TROP_INLINE void trop_adam_at(const trop_adam_args *a, trop_place at)
 {
     float weight = a->weight[at.i], mean = a->mean[at.i], square = a->square[at.i];
     float gradient = a->gradient[at.i] * a->plan->gradient_scale + a->weight_decay * weight;
-    gradient = *a->fault == 0 ? gradient : 0;
+
     mean += a->mean_rate * (gradient - mean);
     square += a->square_rate * (gradient * gradient - square);
     float step =

@@ -40,21 +40,45 @@ TROP_INLINE void trop_advance_at(const trop_advance_args *a, trop_place at)
     a->stream[at.i].counter += a->draws;
 }
 
-/* Takes from each row its largest entry, so that no exponential of it overflows. */
+/* Row by row. The largest score is taken from all first, so that no exponential overflows. */
 typedef struct {
-    float *to;
+    float *to, *probabilities;
     const float *from;
     int choices;
-} trop_below_max_args;
+} trop_log_softmax_args;
 
-TROP_INLINE void trop_below_max_at(const trop_below_max_args *a, trop_place at)
+TROP_INLINE void trop_log_softmax_at(const trop_log_softmax_args *a, trop_place at)
 {
-    int first = at.i * a->choices;
-    float most = a->from[first];
-    for (int c = 1; c < a->choices; c++)
-        most = TROP_MAX(a->from[first + c], most);
-    for (int c = 0; c < a->choices; c++)
-        a->to[first + c] = a->from[first + c] - most;
+    int first = at.i * a->choices, end = first + a->choices;
+    float most = a->from[first], total = 0;
+    for (int c = first + 1; c < end; c++)
+        most = TROP_MAX(a->from[c], most);
+    for (int c = first; c < end; c++) {
+        a->probabilities[c] = trop_expf(a->from[c] - most);
+        total += a->probabilities[c];
+    }
+    float log_total = trop_logf(total), share = 1 / total;
+    for (int c = first; c < end; c++) {
+        a->to[c] = a->from[c] - most - log_total;
+        a->probabilities[c] *= share;
+    }
+}
+
+typedef struct {
+    float *to;
+    const float *gradient, *probabilities;
+    int choices;
+    int add;
+} trop_unsoftmax_args;
+
+TROP_INLINE void trop_unsoftmax_at(const trop_unsoftmax_args *a, trop_place at)
+{
+    int first = at.i * a->choices, end = first + a->choices;
+    float total = 0;
+    for (int c = first; c < end; c++)
+        total += a->gradient[c];
+    for (int c = first; c < end; c++)
+        trop_put(&a->to[c], a->add, a->gradient[c] - a->probabilities[c] * total);
 }
 
 #endif
