@@ -22,6 +22,7 @@ trop_tape *trop_tape_create(trop_store *store, const char *name, uint64_t seed)
     struct trop_tape_block *empty = TROP_NEW(&store->arena, struct trop_tape_block, 1);
     trop_random stream = trop_random_stream(seed, name);
     trop_random *random = trop_store_allocate(store, sizeof stream);
+    float *fault = trop_store_allocate(store, sizeof(float));
     trop_store_add(store, (trop_array){name, TROP_U64, 1, {2}, random}, true);
     if (store->arena.status != TROP_OK)
         return NULL;
@@ -29,6 +30,7 @@ trop_tape *trop_tape_create(trop_store *store, const char *name, uint64_t seed)
     *t = (trop_tape){.store = store, .device = store->device, .nodes = nodes, .random = random};
     t->nothing.shape = (trop_shape){1, 1, 1};
     t->first_block = empty;
+    t->fault = fault;
     return t;
 }
 

@@ -22,6 +22,8 @@ struct trop_tape {
 
     trop_random *random; /* In the device's memory. */
     uint64_t draws;      /* Made in this pass. */
+
+    float *fault; /* In the device's memory; see trop_adam_prepare_args. */
 };
 
 /* The tape's random stream is `name` in the store. NULL with the error set on failure. */

@@ -42,10 +42,13 @@ trop_tensor trop_layer_norm(trop_tape *t, const trop_norm *norm, trop_tensor x,
                           norm->shift, activation);
 }
 
+/* Like the weights, the averages stand still once a loss has overflowed. */
 static void average_in(trop_tape *t, trop_tensor average, trop_tensor x)
 {
+    trop_tensor fault = trop_constant(t, t->fault, (trop_shape){1, 1, 1});
+    trop_tensor moved = TROP_APPLY(t, running_average, average, x, .s = fault, .a = AVERAGING_RATE);
     if (t->status == TROP_OK)
-        TROP_MAP(t->device, polyak, 1, trop_size(x), average->value, x->value, AVERAGING_RATE);
+        TROP_MAP(t->device, copy, 1, trop_size(x), average->value, moved->value, .add = false);
 }
 
 trop_tensor trop_batch_norm(trop_tape *t, const trop_norm *norm, trop_tensor x,

@@ -11,15 +11,16 @@ const trop_option_group trop_optimiser_group = TROP_OPTION_GROUP(TROP_OPTIMISER_
 
 void trop_training_init(trop_training *training, trop_tape *tape)
 {
-    *training = (trop_training){.fault = trop_store_allocate(tape->store, sizeof(float))};
+    *training = (trop_training){0};
     trop_metrics_init(&training->metrics, tape);
     trop_metrics_declare(&training->metrics, "train/learning_rate");
 }
 
 trop_status trop_training_check(trop_training *training)
 {
+    const trop_tape *t = training->metrics.tape;
     float fault;
-    TROP_TRY(trop_download(training->metrics.tape->device, &fault, training->fault, sizeof fault));
+    TROP_TRY(trop_download(t->device, &fault, t->fault, sizeof fault));
     if (fault == 0)
         return TROP_OK;
     return trop_fail(TROP_FAILED,
@@ -79,7 +80,7 @@ static void step(trop_tape *t, trop_tensor loss, float sign, trop_optimiser *opt
 {
     const trop_optimiser_options *o = &optimiser->options;
     trop_adam_plan *plan = optimiser->plan;
-    float *fault = optimiser->training->fault;
+    float *fault = t->fault;
     trop_backward(t, loss, sign, optimiser->groups);
     if (t->status != TROP_OK)
         return;

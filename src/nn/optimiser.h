@@ -27,7 +27,6 @@ enum { TROP_MOST_GROUPS = 2, TROP_MOST_OPTIMISERS = 4 };
 typedef struct {
     trop_metrics metrics;
     double progress; /* The fraction of the run that has passed, for schedules. */
-    float *fault;    /* See trop_adam_prepare_args. */
     const char *names[TROP_MOST_OPTIMISERS];
     int count;
 } trop_training;

@@ -17,6 +17,7 @@
     X(log, 1, 1) \
     X(tanh, 1, 1) \
     X(precision, 1, 1) \
+    X(running_average, 2, 0) \
     X(squared_error, 2, 2) \
     X(huber, 2, 2) \
     X(td_target, 3, 1) \
@@ -105,6 +106,12 @@ TROP_FORMULA(precision)
 {
     float precision = 1 / sqrtf(in.x + in.a);
     return trop_dual_of(precision, -precision * precision * precision / 2, 0, 0);
+}
+
+/* x, moved a of the way to y; or as it is, whatever y may be, if s is not 0. */
+TROP_FORMULA(running_average)
+{
+    return trop_dual_of(in.s == 0 ? in.x + in.a * (in.y - in.x) : in.x, 0, 0, 0);
 }
 
 TROP_FORMULA(squared_error)
