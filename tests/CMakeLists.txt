@@ -16,6 +16,8 @@ foreach(source ${PROGRAMS})
   add_test(NAME ${name} COMMAND ${program})
 endforeach()
 
+target_link_options(run_devices PRIVATE -Wl,--wrap=trop_device_open)
+
 add_subdirectory(env)
 
 include(backend/backend.cmake)

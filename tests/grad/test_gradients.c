@@ -120,8 +120,14 @@ FUNCTION(pick)
     return trop_pick(t, in[0], trop_input(t, index, (trop_shape){2, 3, 1}));
 }
 
+FUNCTION(rows_of_a_stack)
+{
+    return trop_rows(t, trop_stack(t, in[0], in[1]), 1, 3);
+}
+
 TEST(moves)
 {
+    assert_gradients(rows_of_a_stack, SHAPES({2, 2, 3}, {2, 4, 3}));
     assert_gradients(reshape, SHAPES({2, 3, 4}));
     assert_gradients(overlapping_parts, SHAPES({1, 3, 5}));
     assert_gradients(member, SHAPES({3, 2, 4}));

@@ -1,0 +1,34 @@
+/* Short runs on built-in tasks that between them use every algorithm and every kind of pass. */
+#ifndef TESTS_RUN_RUNS_H
+#define TESTS_RUN_RUNS_H
+
+#include "support/agents.h"
+
+#define REPLAY " learning_starts=30 batch_size=8 buffer_size=200 train_freq=2 "
+#define PRIORITIES "prioritized_replay=true initial_priority=error n_steps=3 "
+
+typedef struct {
+    const char *env, *words;
+} short_run;
+
+static const short_run short_runs[] = {
+    {"CartPole-v0", "dqn" REPLAY "target_update_interval=20"},
+    {"CartPole-v0", "dqn" REPLAY PRIORITIES "double_q=true dueling=true n_envs=2"},
+    {"CartPole-v0", "a2c n_envs=3 ent_coef=0.01 learning_rate=lin_1e-3"},
+    {"CartPole-v0", "ppo n_steps=50 batch_size=16 n_epochs=2 rollout_episodes=2 target_kl=0.01"},
+    {"Pendulum-v1", "ppo n_steps=25 n_envs=2 n_epochs=2 normalize=true use_sde=true"},
+    {"Pendulum-v1", "ddpg" REPLAY "noise_type=ornstein-uhlenbeck normalize=true"},
+    {"Pendulum-v1", "td3" REPLAY "layer_norm=true learning_rate=step_1e-3_0.9_5"},
+    {"Pendulum-v1", "sac" REPLAY},
+    {"Pendulum-v1", "sac" REPLAY PRIORITIES "use_sde=true ent_coef=0.1"},
+    {"Pendulum-v1", "crossq" REPLAY "critic_arch=16 renorm_warmup_steps=10"},
+};
+static const short_run *const short_runs_end = short_runs + TROP_COUNT(short_runs);
+
+static inline trop_agent *start(const short_run *run, const char *more)
+{
+    return agent_on((trop_env_source){run->env}, "%s net_arch=16,16 n_eval_episodes=1 %s",
+                    run->words, more);
+}
+
+#endif
