@@ -1,7 +1,60 @@
+# DDPG's settings by task; docs/configuration.md says how an entry is picked.
+
 default:
-  net_arch: [256, 256]
+  steps: 100000
+  net_arch: [128, 128]
+  batch_size: 128
+  learning_rate: lin_1e-3
+  tau: 0.01
+  n_steps: 3
+  noise_std: 0.2
+  normalize: observations
 
 Pendulum-v1:
-  steps: 20000
+  steps: 12000
+  net_arch: [32, 32]
+  batch_size: 64
+  learning_rate: lin_5e-3
   gamma: 0.98
+  tau: 0.02
+  n_steps: 2
+  noise_std: 0.2
+
+# Noise that drifts reaches the flag; noise that is new at each step never does. The long warm-up
+# finds the flag before the actor can learn that standing still saves fuel.
+MountainCarContinuous-v0:
+  steps: 40000
+  n_envs: 4
+  net_arch: [32, 32]
+  batch_size: 64
+  learning_rate: lin_1e-3
+  tau: 0.02
+  n_steps: 10
+  normalize: observations
+  noise_type: ornstein-uhlenbeck
+  noise_std: 0.5
+  noise_dt: 0.1
+  warmup_actions: policy
+  learning_starts: 8000
+
+Quadrotor-v0:
+  steps: 300000
+  n_envs: 8
+  gradient_steps: 2
   net_arch: [64, 64]
+  batch_size: 128
+  learning_rate: lin_2e-3
+  learning_starts: 5000
+  gamma: 0.98
+  tau: 0.01
+  n_steps: 3
+  normalize: observations
+
+# MuJoCo's walkers, with RL Zoo's settings.
+HalfCheetah-v5: &mujoco
+  steps: 1000000
+  learning_starts: 10000
+Ant-v5: *mujoco
+Hopper-v5: *mujoco
+Humanoid-v5: *mujoco
+Walker2d-v5: *mujoco

@@ -1,11 +1,36 @@
-default:
-  learning_rate: 6.3e-4
-  batch_size: 128
+# DQN's settings by task; docs/configuration.md says how an entry is picked.
+#
+# Returns over several steps carry a reward back in far fewer updates, and a rate that falls to 0
+# leaves the last policy as good as the best.
+
+default: &general
+  steps: 300000
+  batch_size: 64
+  learning_rate: lin_1e-3
+  learning_starts: 1000
   target_update_interval: 250
-  gradient_steps: -1
-  exploration_fraction: 0.12
-  exploration_final_eps: 0.1
+  exploration_fraction: 0.2
+  n_steps: 3
 
-CartPole-v1: {steps: 50000, learning_rate: 2.3e-3, batch_size: 64, learning_starts: 1000, target_update_interval: 10, train_freq: 256, gradient_steps: 128, exploration_fraction: 0.16, exploration_final_eps: 0.04, net_arch: [256, 256]}
+CartPole-v1:
+  <<: *general
+  steps: 40000
+  learning_rate: lin_2e-3
+  n_steps: 5
+  double_q: true
+  loss: squared # Huber's loss makes too little of the rare falls.
+  normalize: observations
 
-MountainCar-v0: {steps: 120000, learning_rate: 4e-3, batch_size: 128, buffer_size: 10000, learning_starts: 1000, gamma: 0.98, target_update_interval: 600, train_freq: 16, gradient_steps: 8, exploration_fraction: 0.2, exploration_final_eps: 0.07, net_arch: [256, 256]}
+# With normalised observations, its early policies never swing high enough to end an episode.
+Acrobot-v1:
+  <<: *general
+  steps: 60000
+  buffer_size: 20000
+
+MountainCar-v0:
+  <<: *general
+  steps: 120000
+  learning_rate: lin_3e-3
+  target_update_interval: 600
+  gamma: 0.98
+  normalize: observations # The speed is under 0.07, and would hardly be seen.

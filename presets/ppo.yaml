@@ -1,9 +1,99 @@
-default:
+# PPO's settings by task; docs/configuration.md says how an entry is picked.
+#
+# Rates that fall to 0 leave the last policy as good as the best. Normalised rewards keep the value
+# loss from taking the whole of the gradient, which is clipped as one.
+
+default: &general
   steps: 1000000
+  n_envs: 16
+  n_steps: 128
+  batch_size: 128
+  learning_rate: lin_5e-4
+  log_std_init: -0.5
   normalize: true
 
-CartPole-v1: {n_envs: 8, n_steps: 32, batch_size: 256, n_epochs: 20, gamma: 0.98, gae_lambda: 0.8, learning_rate: lin_1e-3, clip_range: lin_0.2}
+CartPole-v1:
+  steps: 25000
+  n_envs: 8
+  n_steps: 64
+  n_epochs: 6
+  gae_lambda: 0.98
+  learning_rate: lin_1e-2
+  ent_coef: 0.01
+  net_arch: [32]
+  normalize: rewards
 
-Pendulum-v1: {n_envs: 4, n_steps: 1024, gamma: 0.9, learning_rate: 1e-3, use_sde: true, sde_sample_freq: 4}
+Acrobot-v1:
+  steps: 100000
+  n_envs: 16
+  n_steps: 64
+  batch_size: 128
+  n_epochs: 4
+  gae_lambda: 0.94
+  learning_rate: lin_3e-3
+  net_arch: [32, 32]
+  normalize: true
 
-Quadrotor-v0: {steps: 1000000, n_envs: 256, n_steps: 32, batch_size: 1024, n_epochs: 4, learning_rate: 1e-3, log_std_init: -1, normalize: rewards}
+MountainCar-v0:
+  steps: 500000
+  n_envs: 16
+  n_steps: 16
+  n_epochs: 4
+  gae_lambda: 0.98
+  learning_rate: lin_1e-3
+  net_arch: [32, 32]
+  normalize: true # The speed is under 0.07, and would hardly be seen.
+
+MountainCarContinuous-v0:
+  steps: 60000
+  n_envs: 8
+  n_steps: 128
+  batch_size: 128
+  n_epochs: 4
+  gamma: 0.999
+  learning_rate: lin_1e-3
+  net_arch: [32, 32]
+  normalize: true
+  use_sde: true # Noise that is new at each step never reaches the flag.
+  sde_sample_freq: 32
+
+Pendulum-v1:
+  steps: 100000
+  n_envs: 16
+  n_steps: 64
+  batch_size: 128
+  gamma: 0.95
+  gae_lambda: 0.9
+  learning_rate: lin_5e-3
+  net_arch: [32, 32]
+  normalize: rewards
+
+Quadrotor-v0:
+  steps: 1000000
+  n_envs: 256
+  n_steps: 32
+  batch_size: 1024
+  n_epochs: 4
+  learning_rate: lin_2e-3
+  log_std_init: -1
+  normalize: rewards
+
+LunarLander-v3: &lander
+  <<: *general
+  gamma: 0.995
+LunarLanderContinuous-v3: *lander
+
+# MuJoCo's walkers.
+Hopper-v5: &mujoco
+  <<: *general
+  gamma: 0.995
+Ant-v5: *mujoco
+Humanoid-v5: *mujoco
+Walker2d-v5: *mujoco
+
+# A short view and small noise keep it from learning to slide on its back.
+HalfCheetah-v5:
+  <<: *general
+  gamma: 0.98
+  gae_lambda: 0.92
+  log_std_init: -1

@@ -160,6 +160,9 @@ static trop_status read_document(trop_config_reader *r, const trop_yaml *root, c
     if (root->kind != TROP_YAML_MAPPING)
         return at_line(r, root,
                        trop_fail(TROP_BAD_INPUT, "options must be keys, as in \"gamma: 0.99\""));
+    if (!root->first)
+        return trop_fail(TROP_BAD_INPUT, "%s holds no options; add some, as in \"gamma: 0.99\"",
+                         r->name);
     TROP_TRY(read_header(r, root));
     if (!holds_entries(r, root))
         return read_options(r, root);
