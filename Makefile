@@ -5,7 +5,7 @@
 #   make test        lint, test-c, test-sanitized and test-python, which also run alone
 #   make test-full   the same, and the slow tests
 #   make bench       speed beside the peers; ARGS= goes to bench/speed.py, as in ARGS=--help
-#   make scores      returns on the built-in tasks; ROW= picks one row
+#   make scores      returns on the built-in tasks; ROW="ppo Acrobot-v1" or ROW=gymnasium picks rows
 
 export PYTHON ?= python3
 JOBS := $(shell nproc)
@@ -69,7 +69,8 @@ bench: build venv build-peers/has-bench
 	cmake --build build --target peak
 	build-peers/bin/python bench/speed.py $(ARGS)
 
-scores: build venv
+scores: test-setup venv
+	cmake --build build --target command probe ball_and_beam
 	.venv/bin/python bench/scores.py $(ROW)
 
 clean:
