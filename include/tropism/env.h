@@ -71,10 +71,10 @@ typedef struct {
     void (*close)(void *self);
 
     /* Both may be NULL. If it is to be watched, `show` is called once, before any reset. If that
-     * promises frames, `draw` gives copy 0 as it is now, in pixels that last until the next call.
-     */
+     * promises frames, `draw` gives copy 0 as it is now, in pixels that last until its next call.
+     * After a step that ended an episode it is also asked for that ending, and may give none. */
     trop_status (*show)(void *self, bool may_open_window, trop_showing *out);
-    trop_status (*draw)(void *self, trop_frame *out);
+    trop_status (*draw)(void *self, bool is_ending, trop_frame *out);
 } trop_vector_env;
 
 typedef struct {
@@ -83,7 +83,8 @@ typedef struct {
     bool is_stand_in; /* The environment draws nothing, so these are bars of its observation. */
 } trop_picture;
 
-/* Is shown what a policy faces, before the steps that it takes. A failure stops the play. */
+/* Is shown what a policy faces at each step, and how each episode ends. A failure stops the play.
+ */
 typedef struct {
     trop_status (*on_picture)(void *user, const trop_picture *picture);
     void *user;

@@ -63,7 +63,7 @@ ResetCallback = CFUNCTYPE(c_int, c_void_p, c_uint64, c_void_p)
 StepCallback = CFUNCTYPE(c_int, c_void_p, c_void_p, c_void_p)
 CloseCallback = CFUNCTYPE(None, c_void_p)
 ShowCallback = CFUNCTYPE(c_int, c_void_p, ctypes.c_bool, POINTER(Showing))
-DrawCallback = CFUNCTYPE(c_int, c_void_p, POINTER(Frame))
+DrawCallback = CFUNCTYPE(c_int, c_void_p, ctypes.c_bool, POINTER(Frame))
 
 
 class VectorEnv(ctypes.Structure):

@@ -94,10 +94,10 @@ class Provider:
             return self._fail(env_id, "preparing to draw", error)
         return Status.OK
 
-    def _draw(self, handle: int, out: Any) -> int:
+    def _draw(self, handle: int, is_ending: bool, out: Any) -> int:
         env_id, bridge = self._lent[handle]
         try:
-            out[0] = bridge.draw()
+            out[0] = bridge.draw(is_ending)
         except BaseException as error:
             return self._fail(env_id, "drawing", error)
         return Status.OK

@@ -23,11 +23,16 @@ void trop_put_score(trop_command *command, const trop_score *score)
     trop_put_number(command, "return_std", score->return_std);
     trop_put_number(command, "length_mean", score->length_mean);
     trop_put_count(command, "episodes", score->episodes);
-    if (!command->json)
-        fprintf(command->out, "return %.*f +/- %.*f over %lld episode%s of %.0f steps\n",
-                trop_decimals(score->return_mean), score->return_mean,
-                trop_decimals(score->return_mean), score->return_std, (long long)score->episodes,
-                score->episodes == 1 ? "" : "s", score->length_mean);
+    if (command->json)
+        return;
+    int decimals = trop_decimals(score->return_mean);
+    fprintf(command->out, "return %.*f", decimals, score->return_mean);
+    if (score->episodes == 1)
+        fputs(" in 1 episode", command->out);
+    else
+        fprintf(command->out, " +/- %.*f over %lld episodes", decimals, score->return_std,
+                (long long)score->episodes);
+    fprintf(command->out, " of %.0f steps\n", score->length_mean);
 }
 
 int trop_decimals(double value)

@@ -97,7 +97,7 @@ trop_status trop_env_step(trop_env *env, const float *actions)
     for (int copy = 0; copy < env->copies; copy++)
         TROP_TRY(check_vector(env, copy, action, actions + (size_t)copy * action->size));
     if (env->view)
-        TROP_TRY(trop_view_step(env));
+        TROP_TRY(trop_view_before_step(env));
     TROP_TRY(env->vector.step(env->vector.self, actions, results));
     for (int copy = 0; copy < env->copies; copy++)
         TROP_TRY(check_results(env, copy));
@@ -108,5 +108,5 @@ trop_status trop_env_step(trop_env *env, const float *actions)
         if (results->outcome[copy] & TROP_RESTARTED)
             memcpy(env->observation + copy * size, results->first_observation + copy * size,
                    row_bytes);
-    return TROP_OK;
+    return env->view ? trop_view_after_step(env) : TROP_OK;
 }

@@ -110,10 +110,9 @@ static void polygon(trop_canvas *canvas, const double *corners, int corner_count
     paint(canvas, &(shape){corners, corner_count, 0}, colour);
 }
 
-trop_frame trop_painter_start(trop_painter *painter)
+void trop_painter_start(trop_painter *painter)
 {
     painter->canvas = (trop_canvas){NULL, look_at, line, disc, polygon};
     look_at(&painter->canvas, 0, 0, 3);
     memset(painter->pixels, 0xFF, sizeof painter->pixels);
-    return (trop_frame){TROP_CANVAS_WIDTH, TROP_CANVAS_HEIGHT, (const uint8_t *)painter->pixels};
 }

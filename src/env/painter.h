@@ -13,8 +13,12 @@ typedef struct {
     uint8_t pixels[TROP_CANVAS_HEIGHT][TROP_CANVAS_WIDTH][3];
 } trop_painter;
 
-/* Makes the canvas white and ready, and returns the frame that shapes then appear in. A shape with
- * a number that is not finite is left out. */
-trop_frame trop_painter_start(trop_painter *painter);
+/* Makes the canvas white and ready. A shape with a number that is not finite is left out. */
+void trop_painter_start(trop_painter *painter);
+
+static inline trop_frame trop_painter_frame(const trop_painter *painter)
+{
+    return (trop_frame){TROP_CANVAS_WIDTH, TROP_CANVAS_HEIGHT, (const uint8_t *)painter->pixels};
+}
 
 #endif

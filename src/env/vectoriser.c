@@ -27,7 +27,7 @@ typedef struct {
     trop_pool *pool;
     int64_t steps;
     int useful_threads;
-    trop_painter *painter; /* Once it is watched. */
+    trop_painter *now, *ending; /* Pictures of copy 0, once it is watched. */
 } vectoriser;
 
 /* What one call of the task borrows. */
@@ -80,6 +80,13 @@ static trop_status reset_copies(void *self, uint64_t seed, float *observations)
     return TROP_OK;
 }
 
+static void paint_first_copy(const vectoriser *v, trop_painter *painter)
+{
+    trop_painter_start(painter);
+    painter->canvas.args = v->args;
+    v->task.draw(copy_at(v, 0)->state, &painter->canvas);
+}
+
 typedef struct {
     const vectoriser *v;
     const float *actions;
@@ -102,6 +109,8 @@ static void step_share(const void *context, trop_share share)
         int outcome = (result.terminated ? TROP_TERMINATED : 0) |
                       (result.truncated || out_of_time ? TROP_TRUNCATED : 0);
         if (outcome && !lent.context.error) {
+            if (v->ending && i == 0)
+                paint_first_copy(v, v->ending);
             start_episode(v, &lent, results->first_observation + row);
             outcome |= TROP_RESTARTED;
         }
@@ -139,16 +148,19 @@ static trop_status show_task(void *self, bool may_open_window, trop_showing *out
     vectoriser *v = self;
     *out =
         (trop_showing){v->task.draw ? TROP_SHOWS_FRAMES : TROP_SHOWS_NOTHING, v->task.step_seconds};
-    v->painter = TROP_NEW(&v->arena, trop_painter, 1);
+    if (v->task.draw) {
+        v->now = TROP_NEW(&v->arena, trop_painter, 1);
+        v->ending = TROP_NEW(&v->arena, trop_painter, 1);
+    }
     return v->arena.status;
 }
 
-static trop_status draw_first_copy(void *self, trop_frame *out)
+static trop_status draw_first_copy(void *self, bool is_ending, trop_frame *out)
 {
     vectoriser *v = self;
-    *out = trop_painter_start(v->painter);
-    v->painter->canvas.args = v->args;
-    v->task.draw(copy_at(v, 0)->state, &v->painter->canvas);
+    if (!is_ending)
+        paint_first_copy(v, v->now);
+    *out = trop_painter_frame(is_ending ? v->ending : v->now);
     return TROP_OK;
 }
 

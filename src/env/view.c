@@ -4,13 +4,15 @@
 #include "env/tasks/tasks.h"
 
 #define USUAL_STEP_SECONDS (1 / 30.0)
+#define ENDING_SECONDS 0.5 /* A pause, which sets episodes apart. */
 enum { MOST_BARS = 64 };
 
 struct trop_view {
     trop_viewer viewer;
     trop_showing showing;
     int64_t stride;            /* Steps from one picture to the next. */
-    double reaches[MOST_BARS]; /* The largest size that each unbounded entry has had. */
+    double reaches[MOST_BARS]; /* The largest size that each entry has had. */
+    int64_t episode_steps;
     trop_painter painter;
 };
 
@@ -34,19 +36,18 @@ trop_status trop_view_start(trop_env *env, const trop_viewer *viewer)
     return TROP_OK;
 }
 
-/* From -1 to 1: as a share of the entry's larger bound, or else of its largest size so far. */
+/* As a share of the entry's largest size so far, or of 1, or of its bounds if they are less. */
 static double bar_height(const trop_space *part, int i, double value, double *reach)
 {
-    *reach = fmax(fmax(*reach, 1), fabs(value));
-    if (!trop_space_is_bounded(part, i) || part->low[i] == part->high[i])
-        return value / *reach;
-    return trop_clamp(value / fmaxf(fabsf(part->low[i]), fabsf(part->high[i])), -1, 1);
+    double least = fmin(1, fmaxf(fabsf(part->low[i]), fabsf(part->high[i])));
+    *reach = fmax(fmax(*reach, least), fabs(value));
+    return *reach > 0 ? value / *reach : 0;
 }
 
-static trop_frame draw_bars(const trop_env *env)
+static trop_frame draw_bars(const trop_env *env, const float *observation)
 {
     struct trop_view *view = env->view;
-    trop_frame frame = trop_painter_start(&view->painter);
+    trop_painter_start(&view->painter);
     trop_canvas *canvas = &view->painter.canvas;
     int count = TROP_MIN(env->spaces.observation_size, MOST_BARS), bar = 0;
     double pitch = fmin(3.0 / count, 0.4);
@@ -54,19 +55,19 @@ static trop_frame draw_bars(const trop_env *env)
     for (const trop_space *part = env->spaces.parts; bar < count; part++) {
         for (int i = 0; i < part->size && bar < count; i++, bar++) {
             double left = pitch * (bar + 0.1 - count / 2.0), right = left + 0.8 * pitch;
-            double y = bar_height(part, i, env->observation[bar], &view->reaches[bar]);
+            double y = bar_height(part, i, observation[bar], &view->reaches[bar]);
             const double track[] = {left, -1, right, -1, right, 1, left, 1};
             const double filled[] = {left, 0, right, 0, right, y, left, y};
             canvas->polygon(canvas, track, 4, TROP_MIST);
             canvas->polygon(canvas, filled, 4, y < 0 ? TROP_ORANGE : TROP_BLUE);
         }
     }
-    return frame;
+    canvas->line(canvas, -pitch * count / 2, 0, pitch * count / 2, 0, 0.012, TROP_INK);
+    return trop_painter_frame(&view->painter);
 }
 
-static trop_status fetch_frame(const trop_env *env, trop_frame *frame)
+static trop_status check_frame(const trop_env *env, const trop_frame *frame)
 {
-    TROP_TRY(env->vector.draw(env->vector.self, frame));
     if (!frame->pixels || TROP_MIN(frame->width, frame->height) < 1 ||
         TROP_MAX(frame->width, frame->height) > TROP_LONGEST_FRAME_SIDE)
         return trop_fail(TROP_FAILED,
@@ -75,16 +76,33 @@ static trop_status fetch_frame(const trop_env *env, trop_frame *frame)
     return TROP_OK;
 }
 
-trop_status trop_view_step(const trop_env *env)
+static trop_status show(const trop_env *env, bool is_ending, double seconds)
 {
     const struct trop_view *view = env->view;
-    if ((env->steps - 1) % view->stride != 0)
-        return TROP_OK;
-    trop_picture picture = {.seconds = (double)view->stride * view->showing.step_seconds,
+    trop_picture picture = {.seconds = seconds,
                             .is_stand_in = view->showing.kind != TROP_SHOWS_FRAMES};
     if (picture.is_stand_in)
-        picture.frame = draw_bars(env);
+        picture.frame = draw_bars(env, is_ending ? env->results.observation : env->observation);
     else
-        TROP_TRY(fetch_frame(env, &picture.frame));
+        TROP_TRY(env->vector.draw(env->vector.self, is_ending, &picture.frame));
+    if (is_ending && !picture.frame.pixels)
+        return TROP_OK;
+    TROP_TRY(check_frame(env, &picture.frame));
     return view->viewer.on_picture(view->viewer.user, &picture);
+}
+
+trop_status trop_view_before_step(const trop_env *env)
+{
+    struct trop_view *view = env->view;
+    if (view->episode_steps++ % view->stride != 0)
+        return TROP_OK;
+    return show(env, false, (double)view->stride * view->showing.step_seconds);
+}
+
+trop_status trop_view_after_step(const trop_env *env)
+{
+    if (!trop_ends_episode(env->results.outcome[0]))
+        return TROP_OK;
+    env->view->episode_steps = 0;
+    return show(env, true, fmax(ENDING_SECONDS, env->view->viewer.least_seconds));
 }

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tropism import library
 from tropism.gym import pictures
-from tropism.gym.copies import Copies, Results
+from tropism.gym.copies import Copies, PlainCopies, Results
 from tropism.gym.spaces import Part
 from tropism.library import BadInputError
 
@@ -37,6 +37,7 @@ class Bridge:
         self._addresses = (0, 0)
         self._their_actions = self._their_results = memoryview(b"")
         self._stepper_results = b""
+        self._ending: NDArray[np.uint8] | None = None
         self._step: Callable[[], None]
 
     def reset(self, seed: int, observations: int) -> None:
@@ -64,10 +65,18 @@ class Bridge:
             plain, self._copies = self._copies, self._open_copies(f"render_mode={mode}")
             if self._copies.first is not env:
                 plain.close()
-        return pictures.describe(self._copies.first)
+        showing = pictures.describe(self._copies.first)
+        if showing.kind == showing.FRAMES and isinstance(self._copies, PlainCopies):
+            self._copies.before_restart = self._keep_ending
+        return showing
 
-    def draw(self) -> library.Frame:
-        self._pixels = pictures.render(self._copies.first)
+    def _keep_ending(self) -> None:
+        self._ending = pictures.render(self._copies.first).copy()
+
+    def draw(self, is_ending: bool) -> library.Frame:
+        self._pixels = self._ending if is_ending else pictures.render(self._copies.first)
+        if self._pixels is None:
+            return library.Frame()
         height, width, _ = self._pixels.shape
         return library.Frame(width, height, self._pixels.ctypes.data)
 

@@ -55,6 +55,7 @@ class PlainCopies:
     def __init__(self, envs: Sequence[Env]) -> None:
         self.count = len(envs)
         self.first: Env | VectorEnv = envs[0]
+        self.before_restart: Callable[[], None] | None = None  # Called between copy 0's episodes.
         self.observations = Observations(envs[0].observation_space)
         self.actions = Actions(envs[0].action_space)
         self._envs = envs
@@ -79,6 +80,8 @@ class PlainCopies:
                 rewards[i] = reward.item() if type(reward) is np.ndarray else reward
                 outcome = (TERMINATED if terminated else 0) | (TRUNCATED if truncated else 0)
                 if outcome:
+                    if self.before_restart and i == 0:
+                        self.before_restart()
                     writer(out.first_observation[i])(env.reset()[0])
                     outcome |= RESTARTED
                 outcomes[i] = outcome
