@@ -52,6 +52,9 @@ static trop_status read_logs(const trop_plot *plot, listing logs, trop_returns *
     else
         return trop_fail(TROP_BAD_INPUT, "%s and %s are in one folder; name the one to plot",
                          logs.paths[0], logs.paths[1]);
+    if (out->left_out > 0)
+        fprintf(stderr, "note: left out of %s, for want of a finite return: %zu episode%s\n",
+                logs.paths[0], out->left_out, out->left_out == 1 ? "" : "s");
     if (out->clock_went_back)
         fprintf(stderr, "note: time runs backwards in %s; its rows are taken in the file's order\n",
                 logs.paths[0]);

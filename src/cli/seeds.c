@@ -142,6 +142,9 @@ trop_status trop_train_seeds(trop_command *command)
     const char *text;
     seed_list seeds = {0};
     TROP_TRY(trop_take_text(command, "seeds", &text));
+    if (!text)
+        return trop_fail(TROP_BAD_INPUT,
+                         "--jobs is how many of --seeds run at once; for one run, use --threads");
     TROP_TRY(parse_seeds(text, &seeds));
     if (trop_peek_flag(command, "seed"))
         return trop_fail(TROP_BAD_INPUT, "--seed and --seeds are both given; keep one");

@@ -26,7 +26,8 @@ static trop_status train_one(trop_command *command, trop_seed_run *run, bool is_
         return trop_fail(TROP_FAILED, "out of memory");
     int count = 0;
     for (int i = 0; i < command->flag_count; i++)
-        if (!trop_same_name(command->flags[i].name, "seeds"))
+        if (!trop_same_name(command->flags[i].name, "seeds") &&
+            !trop_same_name(command->flags[i].name, "jobs"))
             flags[count++] = command->flags[i];
     flags[count++] = (trop_flag){"seed", seed};
     flags[count++] = (trop_flag){"out", run->folder};

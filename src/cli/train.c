@@ -152,7 +152,7 @@ static trop_status train(trop_command *command, training *run)
 
 static trop_status run_command(trop_command *command)
 {
-    if (trop_peek_flag(command, "seeds"))
+    if (trop_peek_flag(command, "seeds") || trop_peek_flag(command, "jobs"))
         return trop_train_seeds(command);
     training run = {0};
     trop_status status = train(command, &run);

@@ -64,11 +64,7 @@ static trop_status read_log(trop_arena *arena, log_rows *log)
     TROP_TRY(trop_table_open(&table, log->path));
     trop_status status = read_table(arena, &table, log);
     trop_table_close(&table);
-    TROP_TRY(status);
-    if (log->count > 0 &&
-        isnan(log->rows[log->count - 1][STEPS] + log->rows[log->count - 1][SECONDS]))
-        log->count--;
-    return TROP_OK;
+    return status;
 }
 
 /* Appends the log's rows as points, on a clock that starts at `offset`. */
@@ -134,6 +130,7 @@ trop_status trop_read_monitors(trop_arena *arena, const char *const *paths, int 
     for (size_t i = 1; i < out->count; i++)
         out->points[i].steps += out->points[i - 1].steps;
     drop_unknown_values(out);
+    out->left_out = (size_t)total - out->count;
     return TROP_OK;
 }
 

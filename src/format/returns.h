@@ -15,11 +15,11 @@ typedef struct {
     const char *env_id; /* NULL if the logs do not say. */
     trop_return *points;
     size_t count;
+    size_t left_out; /* Episodes whose return is missing or not finite. Their steps still count. */
     bool clock_went_back; /* As when a run was started again. Such a jump counts as no time. */
 } trop_returns;
 
-/* A point for each episode in the Monitor files of one run, in the order in which they ended.
- * Returns that are not finite are left out, as is a last row that is still being written. */
+/* A point for each episode in the Monitor files of one run, in the order in which they ended. */
 trop_status trop_read_monitors(trop_arena *arena, const char *const *paths, int count,
                                trop_returns *out);
 
