@@ -37,14 +37,19 @@ def learner(library: str, activations: Callable[[], dict[str, Any]], case: Case)
         **case.options,
     )
     model.set_logger(Logger(None, []))
-    model.learn(case.warm_up)
-    periods = 1
+    observation, periods = model.observation_space.sample(), 1
+
+    def learn(steps: int) -> None:
+        model.learn(steps, reset_num_timesteps=False)
+        model.predict(observation)  # JAX returns before its last update is done; this waits.
+
+    learn(case.warm_up)
 
     # A call of learn has a cost of its own, so one call grows to fill a window.
     def advance() -> int:
         nonlocal periods
         start, before = time.perf_counter(), model.num_timesteps
-        model.learn(periods * case.period, reset_num_timesteps=False)
+        learn(periods * case.period)
         periods = int(1.2 * periods * WINDOW_SECONDS / (time.perf_counter() - start)) + 1
         return int(model.num_timesteps - before)
 
