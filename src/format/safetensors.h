@@ -39,6 +39,7 @@ trop_status trop_safetensors_write(const char *path, const trop_safetensors *con
 typedef struct {
     trop_safetensors contents; /* In no promised order; valid until the file is closed. */
     bool has_checksum;         /* Other programs' files have none. */
+    const char *stated_checksum;
     trop_arena arena;
     trop_bytes mapped;
 } trop_safetensors_file;
@@ -47,6 +48,9 @@ typedef struct {
  * mapping: they are aligned in files written here, but may not be in others, so use memcpy.
  * A damaged file is TROP_BAD_INPUT, with the cause. After a failure there is nothing to close. */
 trop_status trop_safetensors_open(trop_safetensors_file *file, const char *path);
+/* The same in two steps, for a caller that must first see what kind of file it is. */
+trop_status trop_safetensors_peek(trop_safetensors_file *file, const char *path);
+trop_status trop_safetensors_verify(trop_safetensors_file *file, const char *path);
 /* A zeroed or closed file is allowed. */
 void trop_safetensors_close(trop_safetensors_file *file);
 

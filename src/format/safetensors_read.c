@@ -123,6 +123,13 @@ static trop_status read_contents(trop_safetensors_file *file, json_t *root, trop
 
     const char *stated = json_string_value(json_object_get(metadata, TROP_CHECKSUM_KEY));
     file->has_checksum = stated != NULL;
+    file->stated_checksum = stated ? trop_arena_print(&file->arena, "%s", stated) : NULL;
+    return file->arena.status;
+}
+
+static trop_status compare_checksums(trop_safetensors_file *file)
+{
+    const char *stated = file->stated_checksum;
     if (!stated)
         return TROP_OK;
     trop_safetensors sorted;
@@ -160,15 +167,31 @@ static trop_status read_mapped(trop_safetensors_file *file)
     return status;
 }
 
-trop_status trop_safetensors_open(trop_safetensors_file *file, const char *path)
+static trop_status close_on_failure(trop_status status, trop_safetensors_file *file,
+                                    const char *path)
 {
-    *file = (trop_safetensors_file){0};
-    TROP_TRY(trop_map_file(path, &file->mapped));
-    trop_status status = read_mapped(file);
     if (status == TROP_OK)
         return TROP_OK;
     trop_safetensors_close(file);
     return trop_fail(status, "could not read %s: %s", path, trop_last_error());
+}
+
+trop_status trop_safetensors_peek(trop_safetensors_file *file, const char *path)
+{
+    *file = (trop_safetensors_file){0};
+    TROP_TRY(trop_map_file(path, &file->mapped));
+    return close_on_failure(read_mapped(file), file, path);
+}
+
+trop_status trop_safetensors_verify(trop_safetensors_file *file, const char *path)
+{
+    return close_on_failure(compare_checksums(file), file, path);
+}
+
+trop_status trop_safetensors_open(trop_safetensors_file *file, const char *path)
+{
+    TROP_TRY(trop_safetensors_peek(file, path));
+    return trop_safetensors_verify(file, path);
 }
 
 void trop_safetensors_close(trop_safetensors_file *file)

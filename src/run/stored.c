@@ -92,10 +92,12 @@ static trop_status check_format(const trop_safetensors_file *file, const char *p
 
 trop_status trop_stored_open(trop_safetensors_file *file, const char *path, trop_format format)
 {
-    TROP_TRY(trop_safetensors_open(file, path));
+    /* The version comes first, as a later one may have another kind of checksum. */
+    TROP_TRY(trop_safetensors_peek(file, path));
     trop_status status = check_format(file, path, format);
-    if (status != TROP_OK)
-        trop_safetensors_close(file);
+    if (status == TROP_OK)
+        return trop_safetensors_verify(file, path);
+    trop_safetensors_close(file);
     return status;
 }
 
