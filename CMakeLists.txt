@@ -53,6 +53,8 @@ include(cmake/cuda.cmake)
 # The Python package holds the library beside its modules.
 if(SKBUILD)
   install(TARGETS tropism LIBRARY DESTINATION tropism COMPONENT python)
+else()
+  include(cmake/install.cmake)
 endif()
 
 if(TROPISM_TESTS)
