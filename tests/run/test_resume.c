@@ -5,17 +5,16 @@
 enum { STEPS = 500 };
 
 /* Each is tried with every algorithm that has its options. */
-static const char *const *const variants[] = {
-    TROP_WORDS("seed", "1"),
-    TROP_WORDS("n_envs", "3", "normalize", "true", "learning_rate", "lin_0.003"),
-    TROP_WORDS("prioritized_replay", "true", "initial_priority", "error", "n_steps", "3", "n_envs",
-               "2"),
-    TROP_WORDS("train_freq", "32", "gradient_steps", "-1", "warmup_burst", "true"),
-    TROP_WORDS("use_sde", "true", "sde_sample_freq", "7"),
-    TROP_WORDS("noise_type", "ornstein-uhlenbeck", "n_envs", "2"),
-    TROP_WORDS("rollout_episodes", "1", "n_steps", "300"),
-    TROP_WORDS("target_update_interval", "30", "learning_rate", "step_0.003_0.9_20"),
-    TROP_WORDS("target_kl", "0.0001"),
+static const char *const variants[] = {
+    "seed=1",
+    "n_envs=3 normalize=true learning_rate=lin_0.003",
+    "prioritized_replay=true initial_priority=error n_steps=3 n_envs=2",
+    "train_freq=32 gradient_steps=-1 warmup_burst=true",
+    "use_sde=true sde_sample_freq=7",
+    "noise_type=ornstein-uhlenbeck n_envs=2",
+    "rollout_episodes=1 n_steps=300",
+    "target_update_interval=30 learning_rate=step_0.003_0.9_20",
+    "target_kl=0.0001",
 };
 
 /* Stops a run after so many steps, updates and steps of evaluations. */
@@ -125,8 +124,7 @@ TEST(every_algorithm_resumes_exactly)
 
 TEST(epsilon_goes_on_from_where_it_was)
 {
-    const char *const *settings =
-        TROP_WORDS("horizon", "10000", "exploration_fraction", "1", "eval_freq", "0");
+    const char *settings = "horizon=10000 exploration_fraction=1 eval_freq=0";
     const char *whole = scratch_path("dqn-whole"), *halves = scratch_path("dqn-halves");
     trop_agent *agent = small_agent("dqn", "CartPole-v1", settings, whole);
     assert_ok(trop_agent_learn(agent, 10000, NULL));
@@ -147,8 +145,7 @@ TEST(epsilon_goes_on_from_where_it_was)
 TEST(a_longer_run_keeps_its_horizon_and_says_so)
 {
     const char *folder = scratch_path("longer");
-    trop_agent *agent =
-        small_agent("a2c", "CartPole-v1", TROP_WORDS("learning_rate", "lin_0.01"), folder);
+    trop_agent *agent = small_agent("a2c", "CartPole-v1", "learning_rate=lin_0.01", folder);
     assert_ok(trop_agent_learn(agent, 200, NULL));
     assert_string_equal(trop_agent_notes(agent), "");
     trop_agent_free(agent);
@@ -171,7 +168,7 @@ TEST(a_longer_run_keeps_its_horizon_and_says_so)
 TEST(another_environment_starts_new_episodes_or_is_refused)
 {
     const char *folder = scratch_path("moved");
-    trop_agent *agent = small_agent("sac", "Pendulum-v1", NULL, folder);
+    trop_agent *agent = small_agent("sac", "Pendulum-v1", "", folder);
     assert_ok(trop_agent_learn(agent, 250, NULL));
     trop_agent_free(agent);
 

@@ -1,40 +1,34 @@
 #include "support/runs.h"
 
-trop_options *small_options(const char *algorithm, const char *const *settings)
+/* Sets those that the algorithm has, and tells whether that was all of them. */
+static bool set_known(trop_options *options, const char *settings)
 {
-    static const char *const small[] = {"net_arch",
-                                        "12,8",
-                                        "critic_arch",
-                                        "12,8",
-                                        "batch_size",
-                                        "16",
-                                        "buffer_size",
-                                        "300",
-                                        "learning_starts",
-                                        "40",
-                                        "n_eval_episodes",
-                                        "1",
-                                        "threads",
-                                        "1",
-                                        NULL};
-    trop_options *options;
-    assert_ok(trop_options_create(algorithm, &options));
-    for (const char *const *s = small; *s; s += 2)
-        if (trop_options_get(options, s[0]))
-            assert_ok(trop_options_set(options, s[0], s[1]));
-    if (trop_options_get(options, "gae_lambda"))
-        assert_ok(trop_options_set(options, "n_steps", "48"));
-    for (; settings && *settings; settings += 2) {
-        if (!trop_options_get(options, settings[0])) {
-            trop_options_free(options);
-            return NULL;
-        }
-        assert_ok(trop_options_set(options, settings[0], settings[1]));
+    char name[64], value[256];
+    bool has_all = true;
+    for (int used; sscanf(settings, " %63[^=]=%255s%n", name, value, &used) == 2;
+         settings += used) {
+        if (trop_options_get(options, name))
+            assert_ok(trop_options_set(options, name, value));
+        else
+            has_all = false;
     }
-    return options;
+    return has_all;
 }
 
-trop_agent *small_agent(const char *algorithm, const char *env, const char *const *settings,
+trop_options *small_options(const char *algorithm, const char *settings)
+{
+    trop_options *options = options_from(algorithm);
+    set_known(options, "net_arch=12,8 critic_arch=12,8 batch_size=16 buffer_size=300 "
+                       "learning_starts=40 n_eval_episodes=1 threads=1");
+    if (trop_options_get(options, "gae_lambda"))
+        set_known(options, "n_steps=48");
+    if (set_known(options, settings))
+        return options;
+    trop_options_free(options);
+    return NULL;
+}
+
+trop_agent *small_agent(const char *algorithm, const char *env, const char *settings,
                         const char *folder)
 {
     trop_options *options = small_options(algorithm, settings);

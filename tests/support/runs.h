@@ -2,18 +2,17 @@
 #ifndef TESTS_SUPPORT_RUNS_H
 #define TESTS_SUPPORT_RUNS_H
 
-#include "run/agent.h"
-#include "support/check.h"
+#include "support/agents.h"
 
-/* Options that make any algorithm quick, and then these: "name", "value", ..., NULL. Gives NULL if
- * the algorithm lacks one of the latter. */
-trop_options *small_options(const char *algorithm, const char *const *settings);
+/* Options that make any algorithm quick, and then these: "name=value ...". Gives NULL if the
+ * algorithm lacks one of the latter. */
+trop_options *small_options(const char *algorithm, const char *settings);
 
 /* With those options, and keeping its run in `folder` unless that is NULL. */
-trop_agent *small_agent(const char *algorithm, const char *env, const char *const *settings,
+trop_agent *small_agent(const char *algorithm, const char *env, const char *settings,
                         const char *folder);
 
-/* A file of a folder, as a scratch path. */
+/* A file of a folder that is a scratch path. */
 const char *path_in(const char *folder, const char *name);
 
 bool have_same_bytes(const char *first_path, const char *second_path);
