@@ -17,6 +17,17 @@ typedef struct {
     trop_agent *agent;
 } training;
 
+/* A flag without a value means true, for the options that take that. */
+static trop_status set_option(trop_options *options, const trop_flag *flag)
+{
+    const trop_option_info *info;
+    for (size_t i = 0; !flag->value && (info = trop_options_describe(options, i)); i++)
+        if (trop_same_name(info->name, flag->name) && !strstr(info->accepts, "true"))
+            return trop_fail(TROP_BAD_INPUT, "--%s needs a value after it: %s", flag->name,
+                             info->accepts);
+    return trop_options_set(options, flag->name, flag->value ? flag->value : "true");
+}
+
 /* The algorithm's defaults, then a preset or a file, then the flags. */
 static trop_status gather_options(trop_command *command, training *run)
 {
@@ -47,8 +58,7 @@ static trop_status gather_options(trop_command *command, training *run)
     for (const trop_flag *flag = command->flags; flag < command->flags + command->flag_count;
          flag++)
         if (!flag->is_taken)
-            TROP_TRY(
-                trop_options_set(run->options, flag->name, flag->value ? flag->value : "true"));
+            TROP_TRY(set_option(run->options, flag));
     return TROP_OK;
 }
 
