@@ -58,6 +58,18 @@ static trop_status print_options(trop_command *command, const char *algorithm)
     return TROP_OK;
 }
 
+static bool is_slip_for_a_command(const char *word)
+{
+    trop_suggestion suggestion = {.given = word};
+    for (const trop_subcommand *const *s = trop_subcommands; *s; s++)
+        trop_suggestion_offer(&suggestion, (*s)->name);
+    const char *command = suggestion.nearest;
+    trop_item algorithm;
+    for (size_t i = 0; trop_list(TROP_ALGORITHMS, i, &algorithm); i++)
+        trop_suggestion_offer(&suggestion, algorithm.name);
+    return suggestion.nearest == command && trop_suggestion_is_close(&suggestion);
+}
+
 /* Also serves --help, where the words are the whole command line. */
 static trop_status run_command(trop_command *command)
 {
@@ -65,7 +77,8 @@ static trop_status run_command(trop_command *command)
     if (command->word_count == 0) {
         print_overview(command);
     } else if (trop_find_subcommand(command->words[0], &topic) != TROP_OK) {
-        return print_options(command, command->words[0]);
+        return is_slip_for_a_command(command->words[0]) ? TROP_BAD_INPUT
+                                                        : print_options(command, command->words[0]);
     } else if (topic == &trop_train_command && command->words[1]) {
         return print_options(command, command->words[1]);
     } else {
