@@ -127,6 +127,24 @@ TEST(noise_goes_on_from_op_to_op_and_from_pass_to_pass)
     bench_close(&b);
 }
 
+TEST(the_rows_of_a_batch_share_no_noise)
+{
+    enum { DRAWS = 10000 };
+    bench b;
+    bench_open(&b, NULL, SHAPES({1, 1, 1}));
+    double across_rows = 0, across_cols = 0;
+    for (int draw = 0; draw < DRAWS; draw++) {
+        trop_tape_begin(b.tape);
+        const float *noise = blank(b.tape, 1, 2, 2)->value;
+        assert_ok(trop_tape_end(b.tape));
+        across_cols += noise[0] * noise[1] / DRAWS;
+        across_rows += noise[0] * noise[2] / DRAWS;
+    }
+    assert_near(across_rows, 0, 0.05);
+    assert_near(across_cols, 0, 0.05);
+    bench_close(&b);
+}
+
 TEST(a_softmax_of_huge_logits_stays_finite)
 {
     bench b;
@@ -149,6 +167,7 @@ int main(void)
         cmocka_unit_test(gradients_that_nobody_wants_are_not_computed),
         cmocka_unit_test(a_weight_that_a_loss_does_not_reach_gets_a_gradient_of_zero),
         cmocka_unit_test(noise_goes_on_from_op_to_op_and_from_pass_to_pass),
+        cmocka_unit_test(the_rows_of_a_batch_share_no_noise),
         cmocka_unit_test(a_softmax_of_huge_logits_stays_finite),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -55,6 +55,23 @@ class Faulty(Counter):
         return super().step(action)
 
 
+class Spoiled(Counter):
+    """Gives NaN for `what`, the observation or the reward, at its 50th step."""
+
+    def __init__(self, what="observation"):
+        super().__init__()
+        self.what, self.steps = what, 0
+
+    def step(self, action):
+        observation, reward, *rest = super().step(action)
+        self.steps += 1
+        if self.steps == 50 and self.what == "reward":
+            reward = np.nan
+        elif self.steps == 50:
+            observation[0] = np.nan
+        return observation, reward, *rest
+
+
 class Chatty(Counter):
     """Writes to standard output in each way that an environment and its libraries can."""
 
@@ -82,6 +99,6 @@ def counters(num_envs, mode="NextStep", length=2, **options):
     return SyncVectorEnv(makers, copy=False, autoreset_mode=mode)
 
 
-for env_class in (Counter, Faulty, Chatty, Recorder):
+for env_class in (Counter, Faulty, Spoiled, Chatty, Recorder):
     gymnasium.register(f"{env_class.__name__}-v0", env_class, disable_env_checker=True)
 gymnasium.register("VectorCounter-v0", vector_entry_point=counters)
