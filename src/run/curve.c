@@ -1,10 +1,6 @@
 #include "run/curve.h"
 
-#include "format/chart.h"
-
-enum {
-    SMOOTHING_SHARE = 40
-}; /* A point is averaged with this fraction of the curve on each side. */
+#include "format/curves.h"
 
 void trop_curve_init(trop_curve *curve, trop_store *store, const char *name)
 {
@@ -43,16 +39,11 @@ trop_status trop_curves_draw(const trop_curve *training, const trop_curve *evalu
                              const char *title, const char *path)
 {
     double smooth[TROP_CURVE_POINTS];
-    size_t count = points_in(training), reach = count / SMOOTHING_SHARE;
-    for (size_t i = 0; i < count; i++) {
-        size_t first = i - TROP_MIN(i, reach), end = TROP_MIN(count, i + reach + 1);
-        smooth[i] = 0;
-        for (size_t j = first; j < end; j++)
-            smooth[i] += training->returns[j] / (double)(end - first);
-    }
+    size_t count = points_in(training);
     const trop_series series[] = {
         {"training episodes", count, training->steps, smooth, .raw = training->returns},
         {"evaluation", points_in(evaluation), evaluation->steps, evaluation->returns}};
+    trop_smooth(series, count ? TROP_USUAL_SMOOTHING / 2 * training->steps[count - 1] : 0, smooth);
     return trop_chart_write(path, &(trop_chart){title, "environment steps", "return", series,
                                                 evaluation->added ? 2 : 1});
 }
