@@ -9,7 +9,7 @@ static void report(void *user, const trop_finding *finding)
                               json_pack("{s:s, s:s, s:s}", "level", level, "problem",
                                         finding->problem, "cure", finding->cure));
     else
-        fprintf(command->out, "%s: %s\n  %s\n", level, finding->problem, finding->cure);
+        trop_print(command->out, "%s: %s\n  %s\n", level, finding->problem, finding->cure);
 }
 
 static trop_status run_command(trop_command *command)
@@ -29,9 +29,9 @@ static trop_status run_command(trop_command *command)
     trop_put_count(command, "errors", summary.errors);
     trop_put_count(command, "warnings", summary.warnings);
     if (!command->json)
-        fprintf(command->out, "%s: %d error%s and %d warning%s in %lld steps\n", env.id,
-                summary.errors, summary.errors == 1 ? "" : "s", summary.warnings,
-                summary.warnings == 1 ? "" : "s", (long long)summary.steps);
+        trop_print(command->out, "%s: %d error%s and %d warning%s in %lld steps\n", env.id,
+                   summary.errors, summary.errors == 1 ? "" : "s", summary.warnings,
+                   summary.warnings == 1 ? "" : "s", (long long)summary.steps);
     return summary.errors ? trop_fail(TROP_FAILED, "%s did not pass the check", env.id) : TROP_OK;
 }
 

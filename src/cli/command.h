@@ -83,6 +83,9 @@ void trop_put_text(trop_command *command, const char *key, const char *value);
 /* Without --json, prints it instead. */
 void trop_put_score(trop_command *command, const trop_score *score);
 
+/* fprintf for whole lines of prose: on a terminal, it breaks long ones between words. */
+void trop_print(FILE *out, const char *format, ...) TROP_PRINTF(2, 3);
+
 /* How many decimals of a return are worth showing. */
 int trop_decimals(double value);
 

@@ -118,7 +118,7 @@ int trop_main(int argc, char **argv, const trop_host *host)
         fclose(command.out);
     }
     if (status != TROP_OK)
-        fprintf(stderr, "tropism: %s\n", trop_last_error());
+        trop_print(stderr, "tropism: %s\n", trop_last_error());
 
     json_decref(command.json);
     trop_arena_free(&command.arena);

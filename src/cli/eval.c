@@ -1,9 +1,22 @@
-#include <string.h>
+#include <glob.h>
 
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/record.h"
+
+static trop_status load(trop_command *command, const char *path, trop_policy **policy)
+{
+    trop_status status = trop_policy_load(path, policy);
+    const char *pattern = status ? trop_arena_print(&command->arena, "%s/seed-*", path) : NULL;
+    glob_t seeds;
+    if (pattern && glob(pattern, 0, NULL, &seeds) == 0) {
+        trop_format_error("%s is a group of seeds; name one of its runs, such as %s", path,
+                          seeds.gl_pathv[0]);
+        globfree(&seeds);
+    }
+    return status;
+}
 
 static void report_film(trop_command *command, const trop_film *film)
 {
@@ -29,7 +42,7 @@ static trop_status evaluate(trop_command *command, trop_policy **policy)
 
     trop_env_source env = {command->words[1], .provider = command->provider};
     if (!trop_same_name(command->words[0], "random"))
-        TROP_TRY(trop_policy_load(command->words[0], policy));
+        TROP_TRY(load(command, command->words[0], policy));
     else if (!env.id)
         return trop_fail(TROP_BAD_INPUT,
                          "say where to act at random, as in: tropism eval random Pendulum-v1");
@@ -62,7 +75,7 @@ static trop_status run_command(trop_command *command)
 
 const trop_subcommand trop_eval_command = {
     "eval",
-    "RUN|random [ENV] [--episodes N] [--seed S] [--record FILE.gif]",
+    "RUN|random [ENV] [--episodes N] [--record FILE.gif]",
     "Score a run's policy, a policy's file or the random agent",
     "  --episodes N         How many to play; 10 by default, or 1 if they are filmed\n"
     "  --seed S             Fixes how they start\n"

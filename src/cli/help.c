@@ -5,21 +5,20 @@ static void print_overview(trop_command *command)
 {
     json_object_set_new(command->json, "commands", json_array());
     if (!command->json)
-        fprintf(command->out, "tropism %s: deep reinforcement learning\n\n", trop_version());
+        trop_print(command->out, "tropism %s: deep reinforcement learning\n\n", trop_version());
     for (const trop_subcommand *const *s = trop_subcommands; *s; s++) {
         if (command->json)
             json_array_append_new(json_object_get(command->json, "commands"),
                                   json_string((*s)->name));
         else
-            fprintf(command->out, "  tropism %s %s\n      %s\n", (*s)->name, (*s)->arguments,
-                    (*s)->summary);
+            trop_print(command->out, "  tropism %s %s\n      %s\n", (*s)->name, (*s)->arguments,
+                       (*s)->summary);
     }
     if (!command->json)
-        fprintf(
-            command->out,
-            "\nWith --json, a command prints one JSON object and nothing else on standard output.\n"
-            "Exit status: 0 done, 1 failed while running, 2 bad usage or input, 130 interrupted.\n"
-            "To start: tropism train sac Pendulum-v1\n");
+        trop_print(command->out,
+                   "\nWith --json, a command prints only one JSON object on standard output.\n"
+                   "Exit status: 0 done, 1 failed, 2 bad usage or input, 130 interrupted.\n"
+                   "To start: tropism train sac Pendulum-v1\n");
 }
 
 static void print_usage(trop_command *command, const trop_subcommand *s)
@@ -28,8 +27,8 @@ static void print_usage(trop_command *command, const trop_subcommand *s)
     trop_put_text(command, "arguments", s->arguments);
     trop_put_text(command, "summary", s->summary);
     if (!command->json)
-        fprintf(command->out, "usage: tropism %s %s\n%s\n\n%s\n", s->name, s->arguments, s->summary,
-                s->flags);
+        trop_print(command->out, "usage: tropism %s %s\n%s\n\n%s\n", s->name, s->arguments,
+                   s->summary, s->flags);
 }
 
 static trop_status print_options(trop_command *command, const char *algorithm)
@@ -38,9 +37,9 @@ static trop_status print_options(trop_command *command, const char *algorithm)
     TROP_TRY(trop_options_create(algorithm, &options));
     json_object_set_new(command->json, "options", json_array());
     if (!command->json)
-        fprintf(command->out,
-                "Options of %s, with their defaults. A task's preset changes some of them.\n\n",
-                algorithm);
+        trop_print(command->out,
+                   "Options of %s, with their defaults. A task's preset changes some of them.\n\n",
+                   algorithm);
     const trop_option_info *o;
     for (size_t i = 0; (o = trop_options_describe(options, i)); i++) {
         char flag[64] = "";
@@ -51,8 +50,8 @@ static trop_status print_options(trop_command *command, const char *algorithm)
                                   json_pack("{s:s, s:s, s:s, s:s}", "name", o->name, "default",
                                             o->fallback, "accepts", o->accepts, "help", o->help));
         else
-            fprintf(command->out, "  --%s %s\n      %s.\n      Takes %s.\n", flag, o->fallback,
-                    o->help, o->accepts);
+            trop_print(command->out, "  --%s %s\n      %s.\n      Takes %s.\n", flag, o->fallback,
+                       o->help, o->accepts);
     }
     trop_options_free(options);
     return TROP_OK;

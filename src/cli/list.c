@@ -30,12 +30,13 @@ static trop_status run_command(trop_command *command)
                                             item.summary, "available", item.is_available, "check",
                                             verdict));
         else
-            fprintf(command->out, "%-*s %s%s%s\n", catalogue == TROP_ENVIRONMENTS ? 25 : 13,
-                    item.name, item.summary, verdict ? "; " : "", verdict ? verdict : "");
+            trop_print(command->out, "%-*s  %s%s%s\n", catalogue == TROP_ENVIRONMENTS ? 24 : 12,
+                       item.name, item.summary, verdict ? "; " : "", verdict ? verdict : "");
     }
     if (catalogue == TROP_ENVIRONMENTS && !command->json)
-        fprintf(stderr, "ENV may also be the path of your own .so or, with the Python package, any "
-                        "Gymnasium id.\n");
+        trop_print(stderr,
+                   "ENV may also be the path of your own .so or, with the Python package, any "
+                   "Gymnasium id.\n");
     return failures ? trop_fail(TROP_FAILED, "a device did not pass the check") : TROP_OK;
 }
 

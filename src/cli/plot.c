@@ -89,7 +89,7 @@ static trop_status read_lines(trop_command *command, trop_plot *plot)
         if (++empty == plot->line_count)
             return trop_fail(TROP_BAD_INPUT, "%s has no %s, so there is nothing to plot", path,
                              what);
-        fprintf(stderr, "note: %s has no %s\n", path, what);
+        trop_print(stderr, "note: %s has no %s\n", path, what);
     }
     return plot->arena->status;
 }
@@ -115,7 +115,7 @@ static trop_status run_command(trop_command *command)
         json_array_append_new(json_object_get(command->json, "lines"),
                               describe(&lines[i], command->words[i]));
     if (!command->json)
-        fprintf(command->out, "the plot is %s\n", out);
+        trop_print(command->out, "the plot is %s\n", out);
     return TROP_OK;
 }
 

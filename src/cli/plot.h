@@ -2,9 +2,8 @@
 #ifndef TROP_CLI_PLOT_H
 #define TROP_CLI_PLOT_H
 
+#include "format/curves.h"
 #include "format/returns.h"
-
-#define TROP_USUAL_SMOOTHING 0.05
 
 typedef enum { TROP_BY_STEPS, TROP_BY_TIME } trop_plot_x;
 typedef enum { TROP_TRAINING_RETURN, TROP_EVALUATION_RETURN } trop_plot_y;

@@ -1,10 +1,9 @@
 /* Turns runs' returns into a chart. */
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
+#include "cli/command.h"
 #include "cli/plot.h"
-#include "format/curves.h"
 
 typedef struct {
     const char *label;
@@ -76,11 +75,10 @@ static trop_status trace_line(const trop_plot *plot, const trop_plot_line *line,
                       : NULL;
     /* Equal runs take unequal times, which needs no remark. */
     if (short_runs > 0 && plot->x == TROP_BY_STEPS)
-        fprintf(
+        trop_print(
             stderr,
-            "note: of the %d runs in %s, %d ended early; the curve goes on with the rest, while "
-            "they are at least half\n",
-            count, line->label, short_runs);
+            "note: %d of the %d runs of %s ended early; the curve goes on while half remain\n",
+            short_runs, count, line->label);
     return plot->arena->status;
 }
 

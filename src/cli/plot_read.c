@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "cli/command.h"
 #include "cli/plot.h"
 #include "format/file.h"
 
@@ -53,11 +54,12 @@ static trop_status read_logs(const trop_plot *plot, listing logs, trop_returns *
         return trop_fail(TROP_BAD_INPUT, "%s and %s are in one folder; name the one to plot",
                          logs.paths[0], logs.paths[1]);
     if (out->left_out > 0)
-        fprintf(stderr, "note: left out of %s, for want of a finite return: %zu episode%s\n",
-                logs.paths[0], out->left_out, out->left_out == 1 ? "" : "s");
+        trop_print(stderr, "note: left out of %s, for want of a finite return: %zu episode%s\n",
+                   logs.paths[0], out->left_out, out->left_out == 1 ? "" : "s");
     if (out->clock_went_back)
-        fprintf(stderr, "note: time runs backwards in %s; its rows are taken in the file's order\n",
-                logs.paths[0]);
+        trop_print(stderr,
+                   "note: time runs backwards in %s; its rows are taken in the file's order\n",
+                   logs.paths[0]);
     return TROP_OK;
 }
 

@@ -47,8 +47,8 @@ static trop_status on_picture(void *user, const trop_picture *picture)
 {
     camera *c = user;
     if (c->pictures == 0 && picture->is_stand_in)
-        fprintf(stderr, "note: %s draws nothing, so the bars show its observation\n",
-                c->play->env->id);
+        trop_print(stderr, "note: %s draws nothing, so the bars show its observation\n",
+                   c->play->env->id);
     if (c->film->is_live)
         TROP_TRY(show_live(c, picture));
     if (c->film->path)
@@ -88,8 +88,8 @@ trop_status trop_film_play(trop_film *film, const trop_play *play)
         return roll(&c);
     TROP_TRY(trop_write_atomically(film->path, roll_into_file, &c));
     if (c.pictures > MOST_FRAMES)
-        fprintf(stderr, "note: the film stops after %d frames, though the episodes went on\n",
-                MOST_FRAMES);
+        trop_print(stderr, "note: the film stops after %d frames, though the episodes went on\n",
+                   MOST_FRAMES);
     if (c.was_interrupted)
         return trop_fail(TROP_INTERRUPTED, "interrupted; the film so far is %s", film->path);
     return TROP_OK;

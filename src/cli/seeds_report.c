@@ -65,21 +65,22 @@ static trop_status put_estimate(const trop_seed_group *group, const double *retu
     trop_put_number(command, "return_iqm_low", e.low);
     trop_put_number(command, "return_iqm_high", e.high);
     if (group->count == 1)
-        fprintf(stderr,
-                "note: --seeds %lld is that one seed; a range, as in --seeds 1-10, runs several\n",
-                (long long)group->runs[0].seed);
+        trop_print(
+            stderr,
+            "note: --seeds %lld is that one seed; a range, as in --seeds 1-10, runs several\n",
+            (long long)group->runs[0].seed);
     else if (count > 1 && count < FEWEST_TO_TRUST && !group->is_quiet)
-        fprintf(stderr, "note: with fewer than %d seeds, the interval is too narrow to trust\n",
-                FEWEST_TO_TRUST);
+        trop_print(stderr, "note: with fewer than %d seeds, the interval is too narrow to trust\n",
+                   FEWEST_TO_TRUST);
     if (command->json)
         return TROP_OK;
     int decimals = trop_decimals(e.iqm);
     if (count == 1)
-        fprintf(command->out, "return %.*f, from one seed\n", decimals, e.iqm);
+        trop_print(command->out, "return %.*f, from one seed\n", decimals, e.iqm);
     else
-        fprintf(command->out,
-                "return %.*f (interquartile mean of %d seeds; 95%% interval %.*f to %.*f)\n",
-                decimals, e.iqm, count, decimals, e.low, decimals, e.high);
+        trop_print(command->out,
+                   "return %.*f (interquartile mean of %d seeds; 95%% interval %.*f to %.*f)\n",
+                   decimals, e.iqm, count, decimals, e.low, decimals, e.high);
     return TROP_OK;
 }
 
@@ -135,6 +136,7 @@ trop_status trop_report_seeds(const trop_seed_group *group)
     put_runs(group);
     TROP_TRY(draw_curve(group, count > 0 ? FINISHED : STOPPED, curve));
     if (count > 0 && !command->json)
-        fprintf(command->out, "the runs are in %s, and their curve is %s\n", group->folder, curve);
+        trop_print(command->out, "the runs are in %s, and their curve is %s\n", group->folder,
+                   curve);
     return judge(group);
 }

@@ -96,7 +96,7 @@ static void announce(const trop_seed_group *group, const trop_seed_run *run,
         fprintf(stderr, "seed %lld: return %.*f\n", (long long)run->seed,
                 trop_decimals(run->return_mean), run->return_mean);
     else if (run->status != TROP_OK && run->status != TROP_INTERRUPTED)
-        fprintf(stderr, "seed %lld failed: %s\n", (long long)run->seed, run->report);
+        trop_print(stderr, "seed %lld failed: %s\n", (long long)run->seed, run->report);
 }
 
 /* The steps of all seeds together. The return is the mean of those that have one so far. */

@@ -8,6 +8,8 @@
 #include "base/maths.h"
 #include "base/status.h"
 
+#define SAVE_CURSOR "\0337"
+#define RESTORE_CURSOR "\0338"
 enum { WIDEST_PICTURE = 160, SPARE_ROWS = 2, FOREGROUND = 38, BACKGROUND = 48 };
 
 bool trop_terminal_can_draw(void)
@@ -71,10 +73,16 @@ trop_status trop_terminal_draw(const trop_frame *frame, int *rows)
     FILE *out = open_memstream(&text, &length);
     if (!out)
         return trop_fail(TROP_FAILED, "out of memory");
-    if (*rows > 0)
-        fprintf(out, "\r\033[%dA", *rows);
-    *rows = (int)fmax(1, round(scale * frame->height / 2));
-    put_rows(out, frame, (int)fmax(1, round(scale * frame->width)), *rows);
+    /* Going back to a saved place works even after Ctrl-C has thrown away part of a picture. */
+    int height = (int)fmax(1, round(scale * frame->height / 2));
+    fputs(*rows > 0 ? RESTORE_CURSOR : "\r", out);
+    if (height != *rows) {
+        for (int row = 0; row < height; row++)
+            fputc('\n', out);
+        fprintf(out, "\033[%dA" SAVE_CURSOR, height);
+    }
+    *rows = height;
+    put_rows(out, frame, (int)fmax(1, round(scale * frame->width)), height);
     fputs("\033[J", out);
     if (fclose(out) == 0)
         fwrite(text, 1, length, stderr);

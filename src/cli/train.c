@@ -181,8 +181,8 @@ const trop_subcommand trop_train_command = {
     "  --jobs N             How many of those run at once; by default one a CPU\n"
     "  --out RUN            The folder; by default a new one in runs/\n"
     "  --overwrite          Replace a run that is in that folder\n"
-    "  --config FILE        Options from YAML, ours or RL Zoo's, in place of the preset\n"
-    "  --preset none        Start from the algorithm's defaults, not from tuned settings\n"
+    "  --config FILE        Options from YAML (ours or RL Zoo's), not the preset\n"
+    "  --preset none        Start from the algorithm's defaults, not tuned settings\n"
     "  --env-arg KEY=VALUE  An argument for the environment; may be repeated\n"
     "  --quiet              Show no progress\n"
     "  --OPTION VALUE       Any option that tropism help ALGO lists",

@@ -58,7 +58,7 @@ trop_status trop_group_curve(trop_arena *arena, const trop_series *runs, int cou
     double slack = SLACK * end;
     *short_runs = 0;
     for (int r = 0; r < count; r++)
-        *short_runs += end_of(&runs[r]) + slack < end;
+        *short_runs += end_of(&runs[r]) < 0.75 * end;
 
     *out = (trop_series){.x = curve->x, .y = curve->y, .low = curve->low, .high = curve->high};
     for (int i = 0; i < (end > start ? SUMMARY_POINTS : 1); i++) {

@@ -12,7 +12,7 @@
 enum { STEPS, SECONDS, VALUE, COLUMNS };
 
 typedef struct {
-    const char *path;
+    const char *path, *kind;
     const char *const *names;
     double (*rows)[COLUMNS];
     int64_t *lines, count;
@@ -34,6 +34,11 @@ static void read_comment(trop_arena *arena, const char *comment, log_rows *log)
 
 static trop_status read_table(trop_arena *arena, const trop_table *table, log_rows *log)
 {
+    if (trop_table_find(table, log->names[STEPS]) < 0 &&
+        trop_table_find(table, log->names[VALUE]) < 0)
+        return trop_fail(TROP_BAD_INPUT, "%s is not %s, which has columns named %s, %s and %s",
+                         log->path, log->kind, log->names[VALUE], log->names[STEPS],
+                         log->names[SECONDS]);
     int columns[COLUMNS];
     for (int i = 0; i < COLUMNS; i++)
         TROP_TRY(trop_table_require(table, log->names[i], &columns[i]));
@@ -109,7 +114,7 @@ trop_status trop_read_monitors(trop_arena *arena, const char *const *paths, int 
     int64_t total = 0;
     double earliest = INFINITY;
     for (int i = 0; i < count; i++) {
-        logs[i] = (log_rows){paths[i], names};
+        logs[i] = (log_rows){paths[i], "a Monitor file", names};
         TROP_TRY(read_log(arena, &logs[i]));
         if (count > 1 && isnan(logs[i].started))
             return trop_fail(
@@ -138,7 +143,7 @@ trop_status trop_read_evaluations(trop_arena *arena, const char *path, trop_retu
 {
     static const char *const names[COLUMNS] = {"time/total_timesteps", "time/time_elapsed",
                                                "eval/mean_reward"};
-    log_rows log = {path, names};
+    log_rows log = {path, "a progress log", names};
     TROP_TRY(read_log(arena, &log));
     *out = (trop_returns){.points = TROP_NEW(arena, trop_return, log.count)};
     TROP_TRY(arena->status);

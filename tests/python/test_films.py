@@ -1,4 +1,4 @@
-"""eval --record and --render. Pillow decodes the films."""
+"""eval --record and --render, and what a terminal shows. Pillow decodes the films."""
 
 import contextlib
 import fcntl
@@ -7,6 +7,7 @@ import pty
 import re
 import struct
 import termios
+import textwrap
 
 import numpy as np
 import pytest
@@ -25,7 +26,7 @@ def decode(path):
     return [np.asarray(frame).astype(int) for frame, _ in shown], [ms for _, ms in shown]
 
 
-def on_terminal(command, *words, columns, rows=24):
+def on_terminal(command, *words, columns, rows=24, status=0):
     """What the command writes to a terminal on its standard error."""
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))
@@ -35,7 +36,7 @@ def on_terminal(command, *words, columns, rows=24):
         with contextlib.suppress(OSError):
             while chunk := os.read(ours, 1 << 16):
                 written += chunk
-        assert process.wait() == 0, written
+        assert process.wait() == status, written
     os.close(ours)
     return written.decode()
 
@@ -124,7 +125,7 @@ def test_render_opens_gymnasiums_window_only_where_there_is_a_display(script):
 
 def test_render_draws_each_frame_over_the_last_in_the_terminal(script):
     written = on_terminal(script, *PAINTED, "--render", columns=33, rows=40)
-    screens = written.split("made with rgb_array\r\n")[1].split("\r\x1b[12A")
+    screens = written.split("\x1b[12A\x1b7")[1].split("\x1b8")
     assert len(screens) == 5
     for count, screen in enumerate(screens):
         cells, colour = [], None
@@ -141,3 +142,18 @@ def test_the_progress_bar_fits_the_terminal(native, columns):
     assert "█" * 10 in bars[-1]
     assert "░" not in bars[-1]
     assert max(map(len, bars)) <= columns
+
+
+def test_a_long_message_breaks_between_words_on_a_terminal_only(native):
+    words = "eval", "random", "Pendulm-v1"
+    (line,) = native(*words, status=2).stderr.splitlines()
+    lines = on_terminal(native, *words, columns=40, status=2).splitlines()
+    assert lines == textwrap.wrap(line, 40, break_on_hyphens=False)
+
+
+def test_mujoco_is_filmed_without_a_display(script, tmp_path):
+    small = "--env-arg", "width=80", "--env-arg", "height=60"
+    script("eval", "random", "InvertedPendulum-v5", *small, "--record", "a.gif", env=NO_DISPLAY)
+    frames, _ = decode(tmp_path / "a.gif")
+    assert frames[0].shape == (60, 80, 3)
+    assert (frames[0] != frames[-1]).any()

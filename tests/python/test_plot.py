@@ -110,7 +110,7 @@ def test_a_group_goes_on_while_half_of_it_does(plot, tmp_path):
         write_monitor(tmp_path / f"g/{seed}/monitor.csv", [(i, 10, i) for i in range(episodes)])
     drawn = plot("g")
     assert 500 <= drawn.lines[0][0][-1] <= 552
-    assert "3 ended early" in drawn.notes
+    assert "3 of the 4 runs of g ended early" in drawn.notes
 
 
 def test_our_runs_by_episodes_and_by_evaluations(native, plot, tmp_path):
@@ -157,6 +157,7 @@ def test_what_is_odd_gets_a_note(plot, tmp_path):
         (["mixed"], "both A-v0 and B-v0"),
         (["undated"], "t_start"),
         (["mixed/a", "--y", "eval"], "no progress.csv"),
+        (["mixed/a/monitor.csv", "--y", "eval"], "not a progress log"),
         (["mixed/a", "--smooth", 100], "from 0 to 1"),
         (["mixed/a", "--x", "episodes"], "steps"),
         (["mixed/a", "--out", "mixed/a/monitor.csv"], "ends in .svg"),

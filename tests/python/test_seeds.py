@@ -157,5 +157,6 @@ def test_earlier_runs_are_kept_unless_asked(native, tmp_path):
     assert not (tmp_path / "group/seed-1").exists()
     native(*UNTRAINED, "--seeds", "1-3", "--out", "group", "--overwrite")
     assert len(list(tmp_path.glob("group/*/policy.safetensors"))) == 4
+    assert "such as group/seed-1" in native("eval", "group", status=2).stderr
     words = "--seeds", "1-2", "--out", "group/seed-1", "--overwrite"
     assert "a single run" in native(*UNTRAINED, *words, status=2).stderr

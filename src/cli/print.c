@@ -1,0 +1,64 @@
+/* A terminal breaks a long line in mid-word, so prose is broken for it at spaces. */
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+#include "cli/command.h"
+
+static int characters_in(const char *text, size_t bytes)
+{
+    int count = 0;
+    for (size_t i = 0; i < bytes; i++)
+        count += (text[i] & 0xC0) != 0x80;
+    return count;
+}
+
+/* A line's later parts stand under its last column of text, as in a table. */
+static int hanging_indent(const char *line, size_t length, int columns)
+{
+    int indent = 0;
+    for (int i = 2; (size_t)i < length && i <= columns / 2; i++)
+        if (line[i - 2] == ' ' && line[i - 1] == ' ' && line[i] != ' ')
+            indent = i;
+    return indent;
+}
+
+static void put_line(FILE *out, const char *line, size_t length, int columns)
+{
+    int indent = hanging_indent(line, length, columns), column = 0;
+    for (const char *at = line; at < line + length;) {
+        size_t gap = strspn(at, " "), word = strcspn(at + gap, " \n");
+        if (column > indent && column + characters_in(at, gap + word) > columns) {
+            fprintf(out, "\n%*s", indent, "");
+            column = indent;
+            at += gap;
+            gap = 0;
+        }
+        fwrite(at, 1, gap + word, out);
+        column += characters_in(at, gap + word);
+        at += gap + word;
+    }
+}
+
+void trop_print(FILE *out, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    struct winsize size = {0};
+    ioctl(fileno(out), TIOCGWINSZ, &size);
+    char *text;
+    if (size.ws_col == 0) {
+        vfprintf(out, format, values);
+    } else if (vasprintf(&text, format, values) >= 0) {
+        for (const char *line = text; *line;) {
+            size_t length = strcspn(line, "\n");
+            put_line(out, line, length, size.ws_col);
+            line += length;
+            if (*line)
+                fputc(*line++, out);
+        }
+        free(text);
+    }
+    va_end(values);
+}
