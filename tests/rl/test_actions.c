@@ -186,6 +186,20 @@ TEST(noise_never_takes_an_action_out_of_its_range)
     }
 }
 
+TEST(sacs_log_deviation_is_held_from_minus_20_to_2)
+{
+    trop_agent *agent = centred(agent_on(toy_env((toy_plan){.actions = 2}), "sac " NO_UPDATES));
+    trop_weight_set(agent->policy->network.heads[1].bias, (float[]){-50, 50});
+    trop_tape *t = agent->policy->tape;
+    trop_tape_begin(t);
+    trop_observed obs = trop_observe(t, &agent->policy->senses, trop_scalar(t, 1));
+    trop_tensor log_std = trop_policy_distribution(t, agent->policy, obs).log_std;
+    assert_ok(trop_tape_end(t));
+    assert_near(log_std->value[0], -20, 0);
+    assert_near(log_std->value[1], 2, 0);
+    trop_agent_free(agent);
+}
+
 static double share_off_centre(int first, int count)
 {
     double share = 0;
@@ -238,6 +252,7 @@ int main(void)
         cmocka_unit_test(choices_that_start_below_zero_keep_their_numbers),
         cmocka_unit_test(ornstein_uhlenbeck_noise_has_its_memory_and_loses_it_with_the_episode),
         cmocka_unit_test(noise_never_takes_an_action_out_of_its_range),
+        cmocka_unit_test(sacs_log_deviation_is_held_from_minus_20_to_2),
         cmocka_unit_test(a_warm_up_is_uniform_and_epsilon_is_the_share_of_random_actions_after_it),
         cmocka_unit_test(state_dependent_noise_is_held_for_its_period_or_for_a_rollout),
     };
