@@ -303,5 +303,5 @@ static trop_status draw_chart(FILE *out, const void *context)
 
 trop_status trop_chart_write(const char *path, const trop_chart *chart)
 {
-    return trop_write_atomically(path, draw_chart, chart);
+    return trop_write_unsynced(path, draw_chart, chart);
 }

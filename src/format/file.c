@@ -150,7 +150,8 @@ static void sync_folder_of(char *path)
     }
 }
 
-trop_status trop_write_atomically(const char *path, trop_file_writer *writer, const void *context)
+static trop_status replace(const char *path, trop_file_writer *writer, const void *context,
+                           bool syncs)
 {
     /* A link stays a link, and a device is never replaced. */
     char resolved[PATH_MAX], temporary[PATH_MAX + sizeof ".partial"];
@@ -167,13 +168,23 @@ trop_status trop_write_atomically(const char *path, trop_file_writer *writer, co
     trop_status status = ftruncate(fileno(out), 0) == 0
                              ? writer(out, context)
                              : trop_fail_on_file(TROP_FAILED, "write", path);
-    if (status == TROP_OK && (fflush(out) != 0 || ferror(out) || fsync(fileno(out)) != 0 ||
-                              rename(temporary, target) != 0))
+    if (status == TROP_OK && (fflush(out) != 0 || ferror(out) ||
+                              (syncs && fsync(fileno(out)) != 0) || rename(temporary, target) != 0))
         status = trop_fail_on_file(TROP_FAILED, "write", path);
-    if (status == TROP_OK)
-        sync_folder_of(temporary);
-    else
+    if (status != TROP_OK)
         unlink(temporary);
+    else if (syncs)
+        sync_folder_of(temporary);
     fclose(out);
     return status;
+}
+
+trop_status trop_write_atomically(const char *path, trop_file_writer *writer, const void *context)
+{
+    return replace(path, writer, context, true);
+}
+
+trop_status trop_write_unsynced(const char *path, trop_file_writer *writer, const void *context)
+{
+    return replace(path, writer, context, false);
 }

@@ -35,6 +35,9 @@ typedef trop_status trop_file_writer(FILE *out, const void *context);
  * any old file is as it was and the temporary is gone. */
 trop_status trop_write_atomically(const char *path, trop_file_writer *writer, const void *context);
 
+/* The same without waiting for the disk, for a file that can be made again after a power cut. */
+trop_status trop_write_unsynced(const char *path, trop_file_writer *writer, const void *context);
+
 /* Sets the message "could not ACTION PATH: " and the meaning of errno, and returns status. */
 trop_status trop_fail_on_file(trop_status status, const char *action, const char *path);
 
