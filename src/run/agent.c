@@ -101,7 +101,6 @@ static trop_status share_threads(trop_agent *agent)
 static trop_status keep_state(trop_agent *agent)
 {
     trop_store *store = &agent->store;
-    agent->best_return = -INFINITY;
     agent->progress.eval_return = NAN;
     TROP_KEEP(store, "run.horizon", &agent->horizon, 1);
     TROP_KEEP(store, "run.actor_round", &agent->actor_round, 1);
@@ -169,6 +168,7 @@ void trop_agent_free(trop_agent *agent)
     if (!agent)
         return;
     trop_folder_close(&agent->folder);
+    trop_policy_destroy(agent->best.policy);
     trop_evaluator_close(&agent->evaluator);
     trop_actor_free(&agent->actor);
     trop_learner_destroy(agent->learner);

@@ -3,6 +3,7 @@
 #ifndef TROP_RUN_AGENT_H
 #define TROP_RUN_AGENT_H
 
+#include "run/best.h"
 #include "run/curve.h"
 #include "run/evaluate.h"
 #include "run/folder.h"
@@ -22,8 +23,8 @@ struct trop_agent {
 
     trop_pool *pool; /* NULL on one thread. */
     trop_env *env;
-    bool has_env_failed; /* In the latest step. */
-    bool has_acted;      /* In a loop that the caller owns: an action awaits its results. */
+    bool is_whole;  /* In spite of the failure that has just ended training. */
+    bool has_acted; /* In a loop that the caller owns: an action awaits its results. */
     trop_policy *policy;
     trop_policy *acting_policy; /* The same, or a copy on the CPU of a GPU's. */
     trop_learner *learner;
@@ -35,7 +36,7 @@ struct trop_agent {
     trop_evaluator evaluator; /* Opened when it is first needed. */
     int64_t evaluations;
     int64_t evaluated_at, logged_at; /* In steps. */
-    double best_return;              /* Of the best policy in the folder. */
+    trop_best best;                  /* Of those evaluated while the run had this folder. */
     trop_curve training_curve, evaluation_curve;
     trop_folder folder;
     trop_replay_files replay_files; /* In that folder. */
@@ -91,10 +92,11 @@ trop_status trop_agent_log(trop_agent *agent, const trop_score *score);
 /* Evaluates the policy, logs that, and saves it if it is the best so far. */
 trop_status trop_agent_assess(trop_agent *agent, trop_score *out);
 
-/* Each does nothing unless the folder is open. */
-trop_status trop_agent_write_config(trop_agent *agent, const trop_folder *folder);
 trop_status trop_agent_draw_curve(trop_agent *agent, const trop_folder *folder);
-/* Saves a checkpoint if asked to, and in any case the policy and the curve. */
+
+/* These two do nothing without a folder. The second saves the policies and the curve, and a
+ * checkpoint if asked to. */
+trop_status trop_agent_write_config(trop_agent *agent, const trop_folder *folder);
 trop_status trop_agent_write_down(trop_agent *agent, bool with_checkpoint);
 
 #endif

@@ -22,11 +22,15 @@ static trop_status write_policy_and_curve(trop_agent *agent, const trop_folder *
     return trop_agent_draw_curve(agent, folder);
 }
 
-static trop_status write_checkpoint(trop_agent *agent)
+/* A checkpoint goes after all that a resumed run will not make again. */
+static trop_status write_history(trop_agent *agent, bool with_checkpoint)
 {
+    trop_folder *folder = &agent->folder;
     trop_log_mark mark;
-    TROP_TRY(trop_folder_mark(&agent->folder, &mark));
-    return trop_checkpoint_write(agent, &agent->folder, &agent->replay_files, &mark);
+    TROP_TRY(trop_best_save(&agent->best, folder->files[TROP_BEST_FILE]));
+    TROP_TRY(trop_folder_mark(folder, &mark));
+    return with_checkpoint ? trop_checkpoint_write(agent, folder, &agent->replay_files, &mark)
+                           : TROP_OK;
 }
 
 trop_status trop_agent_write_down(trop_agent *agent, bool with_checkpoint)
@@ -34,8 +38,7 @@ trop_status trop_agent_write_down(trop_agent *agent, bool with_checkpoint)
     if (!agent->folder.path)
         return TROP_OK;
     bool was_running = trop_agent_stop_clock(agent);
-    trop_status first =
-        with_checkpoint ? write_checkpoint(agent) : trop_folder_flush(&agent->folder);
+    trop_status first = write_history(agent, with_checkpoint);
     trop_status second = write_policy_and_curve(agent, &agent->folder);
     trop_agent_run_clock(agent, was_running);
     return second != TROP_OK ? second : first;
@@ -54,7 +57,7 @@ static trop_status open_folder(trop_agent *agent, const char *path, bool overwri
                                     path));
     TROP_TRY(trop_agent_write_config(agent, folder));
     TROP_TRY(trop_agent_open_logs(agent, &(trop_log_mark){0}));
-    agent->best_return = -INFINITY; /* This folder has no best policy yet. */
+    trop_best_start(&agent->best, folder->files[TROP_BEST_FILE]);
     return needs_checkpoint ? trop_agent_write_down(agent, true) : TROP_OK;
 }
 

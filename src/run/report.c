@@ -1,6 +1,5 @@
 /* What a run says of itself: progress, evaluations, logs and its curve. */
 #include "run/agent.h"
-#include "run/policy_file.h"
 
 enum { FEWEST_RECENT_EPISODES = 5 };
 
@@ -82,8 +81,6 @@ trop_status trop_agent_open_logs(trop_agent *agent, const trop_log_mark *mark)
 
 trop_status trop_agent_draw_curve(trop_agent *agent, const trop_folder *folder)
 {
-    if (!folder->path)
-        return TROP_OK;
     char title[200];
     snprintf(title, sizeof title, "%s on %s", agent->options->algorithm->name, agent->env->id);
     return trop_curves_draw(&agent->training_curve, &agent->evaluation_curve, title,
@@ -106,12 +103,9 @@ static trop_status score_and_keep(trop_agent *agent, trop_score *score)
     agent->evaluated_at = agent->actor.now.steps;
     agent->progress.eval_return = score->return_mean;
     trop_curve_add(&agent->evaluation_curve, agent->evaluated_at, score->return_mean);
-    if (score->return_mean >= agent->best_return) {
-        agent->best_return = score->return_mean;
-        if (agent->folder.path)
-            TROP_TRY(trop_policy_save_with_score(agent->policy, agent->folder.files[TROP_BEST_FILE],
-                                                 agent->best_return));
-    }
+    if (agent->folder.path)
+        TROP_TRY(trop_best_offer(&agent->best, agent->acting_policy, score->return_mean,
+                                 agent->folder.files[TROP_BEST_FILE]));
     return trop_agent_log(agent, score);
 }
 
@@ -130,5 +124,8 @@ trop_status trop_agent_evaluate(trop_agent *agent, const trop_watcher *watcher, 
                                          "episodes with trop_policy_act");
     agent->watch = (trop_watch){.watcher = watcher};
     TROP_TRY(trop_agent_assess(agent, out));
+    if (!agent->folder.path)
+        return TROP_OK;
+    TROP_TRY(trop_best_save(&agent->best, agent->folder.files[TROP_BEST_FILE]));
     return trop_agent_draw_curve(agent, &agent->folder);
 }

@@ -2,7 +2,6 @@
 #include "base/text.h"
 #include "format/yaml.h"
 #include "run/checkpoint.h"
-#include "run/policy_file.h"
 #include "run/stored.h"
 
 typedef struct {
@@ -14,6 +13,7 @@ typedef struct {
     trop_folder folder;
     trop_checkpoint checkpoint;
     trop_options *options;
+    int64_t planned_steps; /* Before the changes. */
     trop_agent *agent;
 } reopening;
 
@@ -42,6 +42,9 @@ static trop_status make_change(reopening *r, const char *change)
 
 static trop_status build(reopening *r, trop_agent_plan *plan)
 {
+    trop_run_options before;
+    trop_settings_read(&r->options->settings, &trop_run_group, &before);
+    r->planned_steps = before.steps;
     for (const char *const *change = r->changes; change && *change; change++)
         TROP_TRY(make_change(r, *change));
     plan->options = r->options;
@@ -69,13 +72,11 @@ static trop_status from_checkpoint(reopening *r)
         trop_stored_options(&checkpoint->file.contents, &r->options->settings) != TROP_OK)
         return trop_fail(TROP_BAD_INPUT, "%s seems to be a newer tropism's: %s", checkpoint->path,
                          trop_last_error());
-    trop_run_options before;
-    trop_settings_read(&r->options->settings, &trop_run_group, &before);
     TROP_TRY(build_for_checkpoint(r));
     TROP_TRY(trop_checkpoint_restore(checkpoint, r->agent));
 
     int64_t total = r->agent->run.steps, taken = r->agent->actor.now.steps;
-    if (total < taken && total != before.steps)
+    if (total < taken && total != r->planned_steps)
         return trop_fail(TROP_BAD_INPUT,
                          "steps is %lld, but the run has taken %lld; give the new total",
                          (long long)total, (long long)taken);
@@ -96,6 +97,10 @@ static trop_status from_config(reopening *r)
     TROP_TRY(trop_options_load(r->options, path, NULL, &info));
     const trop_env_source own = {info.env_id, info.env_args, r->env.provider};
     TROP_TRY(build(r, &(trop_agent_plan){.env = r->env.id ? &r->env : &own}));
+    /* The horizon is what it would have been with a checkpoint. */
+    if (!r->agent->run.horizon.is_set)
+        r->agent->horizon = r->planned_steps;
+    TROP_TRY(trop_agent_aim(r->agent, r->agent->run.steps));
     trop_agent_note(r->agent, "%s was cut off before its first checkpoint, so it starts at step 0",
                     r->path);
     TROP_TRY(trop_folder_clear(&r->folder, 1 << TROP_CONFIG_FILE | 1 << TROP_BEST_FILE));
@@ -108,8 +113,7 @@ static trop_status take_over_folder(reopening *r)
     trop_agent *agent = r->agent;
     agent->folder = r->folder;
     r->folder = (trop_folder){0};
-    /* The best policy may be newer than the checkpoint. */
-    agent->best_return = trop_saved_score(agent->folder.files[TROP_BEST_FILE]);
+    trop_best_start(&agent->best, agent->folder.files[TROP_BEST_FILE]);
     TROP_TRY(trop_agent_open_logs(agent, &r->checkpoint.mark));
     if (!r->env.id && !(r->changes && *r->changes))
         return TROP_OK;

@@ -111,9 +111,18 @@ static trop_status take_step(trop_agent *agent)
 {
     TROP_TRY(trop_actor_act(&agent->actor, agent->env->observation));
     trop_status status = trop_env_step(agent->env, agent->actor.env_action);
-    agent->has_env_failed = status != TROP_OK;
+    /* An environment that is not saved starts anew, so its failure spoils no checkpoint. */
+    agent->is_whole = status != TROP_OK && !agent->env->state;
     TROP_TRY(status);
     return trop_agent_take_in(agent, &agent->env->results);
+}
+
+static trop_status assess(trop_agent *agent)
+{
+    trop_score score;
+    trop_status status = trop_agent_assess(agent, &score);
+    agent->is_whole = status != TROP_OK;
+    return status;
 }
 
 static trop_status run(trop_agent *agent, const trop_watcher *watcher)
@@ -125,23 +134,14 @@ static trop_status run(trop_agent *agent, const trop_watcher *watcher)
         trop_agent_note(agent, "the run has met max_episodes, target_return or "
                                "target_train_return; change that option for it to go on");
     while (*steps < agent->progress.total_steps && !has_met_a_goal(agent)) {
-        trop_score score;
         if (*steps >= next_time(agent, *eval_freq, EVALUATIONS_PER_RUN, agent->evaluated_at)) {
-            TROP_TRY(trop_agent_assess(agent, &score));
+            TROP_TRY(assess(agent));
             continue;
         }
         TROP_TRY(trop_agent_catch_up(agent));
         TROP_TRY(take_step(agent));
     }
     return trop_training_check(&agent->learner->training);
-}
-
-/* A failure may leave state half changed, which must not replace a good checkpoint. But the agent
- * itself is whole when its environment fails, and an environment that is not saved starts anew. */
-static bool can_be_resumed(const trop_agent *agent, trop_status status)
-{
-    return status == TROP_OK || status == TROP_INTERRUPTED ||
-           (agent->has_env_failed && !agent->env->state);
 }
 
 /* Saving what there is must not hide why the run stopped. The last row comes after the checkpoint,
@@ -151,7 +151,9 @@ static trop_status wind_up(trop_agent *agent, trop_status status)
     char cause[2048];
     snprintf(cause, sizeof cause, "%s", trop_last_error());
     int64_t steps = agent->actor.now.steps;
-    trop_status saved = trop_agent_write_down(agent, can_be_resumed(agent, status));
+    /* A failure may leave state half changed, which must not replace a good checkpoint. */
+    bool is_whole = status == TROP_OK || status == TROP_INTERRUPTED || agent->is_whole;
+    trop_status saved = trop_agent_write_down(agent, is_whole);
     trop_status logged = steps > agent->logged_at ? trop_agent_log(agent, NULL) : TROP_OK;
     if (status == TROP_OK || (status == TROP_INTERRUPTED && saved != TROP_OK))
         return saved != TROP_OK ? saved : logged;
@@ -204,7 +206,7 @@ trop_status trop_agent_learn(trop_agent *agent, int64_t steps, const trop_watche
     if (agent->run.steps != planned)
         TROP_TRY(trop_agent_write_config(agent, &agent->folder));
     agent->progress.total_steps = taken + steps;
-    agent->has_env_failed = false;
+    agent->is_whole = false;
     trop_status status = agent->horizon ? run(agent, watcher) : TROP_OK;
     trop_agent_stop_clock(agent);
     return wind_up(agent, status);

@@ -1,5 +1,6 @@
 """`tropism resume` after signals, kills, a full disk and damage."""
 
+import contextlib
 import csv
 import json
 import random
@@ -14,7 +15,7 @@ import pytest
 from safetensors import safe_open
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from conftest import HANG_SECONDS, Command
+from conftest import HANG_SECONDS, ROOT, Command
 
 # Cheap steps with large rows: replay files come and go all the time.
 BUSY = shlex.split(
@@ -23,6 +24,16 @@ BUSY = shlex.split(
 )
 SMALL = shlex.split("train dqn CartPole-v1 --preset none --net-arch 8 --steps 600 --quiet")
 OFTEN = ("--checkpoint-seconds", "0.01")
+
+
+@contextlib.contextmanager
+def running(command, *words):
+    """A process that is ended however the test does."""
+    with command.start(*words) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def wait_until(condition, process):
@@ -59,6 +70,11 @@ def record_of(run):
     return record
 
 
+def assert_same_record(extended, whole):
+    """The evaluation that ended the shorter run may have found the best policy."""
+    assert {**record_of(extended), "best": None} == {**record_of(whole), "best": None}
+
+
 def contents_of(run):
     return {path: path.read_bytes() for path in run.rglob("*") if path.is_file()}
 
@@ -67,7 +83,7 @@ def contents_of(run):
 def test_a_signal_saves_and_stops_within_a_round(native, tmp_path, number):
     run = tmp_path / "my run"
     endless_round = ("--steps", 5000, "--gradient-steps", "1e9", *OFTEN)
-    with native.start(*BUSY, *endless_round, "--out", "my run") as process:
+    with running(native, *BUSY, *endless_round, "--out", "my run") as process:
         wait_until(lambda: saved(run, "learner.due"), process)
         process.send_signal(number)
         error = process.communicate(timeout=HANG_SECONDS)[1]
@@ -82,7 +98,7 @@ def kill_again_and_again(native, tmp_path, kills):
     fixed = (*BUSY, "--horizon", 500_000, "--log-freq", 20_000, "--eval-freq", 60_000)
     words, steps = (*fixed, *OFTEN, "--steps", "1e9", "--out", run), 0
     for kill in range(kills):
-        with native.start(*words) as process:
+        with running(native, *words) as process:
             if kill % 4 != 3:
                 wait_until(lambda steps=steps: saved(run, "actor.steps") > steps, process)
             time.sleep(chance.uniform(0, 0.06))
@@ -111,9 +127,10 @@ def test_a_hundred_kills_change_nothing(native, tmp_path):
 def test_a_run_killed_before_its_first_checkpoint_starts_again_and_says_so(native, tmp_path):
     run = tmp_path / "killed"
     fixed = (*BUSY, "--horizon", 9000, "--env-arg", "max_episode_steps=20")
-    with native.start(*fixed, "--steps", "1e9", "--checkpoint-seconds", 0, "--out", run) as process:
+    with running(
+        native, *fixed, "--steps", "1e9", "--checkpoint-seconds", 0, "--out", run
+    ) as process:
         wait_until((run / "best.safetensors").exists, process)
-        process.kill()
     (run / "best.safetensors").unlink()  # It may be from beyond the new total.
     assert "so it starts at step 0" in native("resume", run, "--steps", 9000).stderr
     native(*fixed, "--steps", 9000, "--out", "whole")
@@ -138,18 +155,15 @@ def test_a_full_disk_leaves_a_whole_checkpoint(native, tmp_path, kilobytes):
     assert 1600 <= saved(tmp_path / "run", "actor.steps") < 90_000
     native("resume", "run", "--steps", 90_000, "--checkpoint-seconds", 0)
     native(*fixed, "--steps", 90_000, "--out", "whole")
-    assert record_of(tmp_path / "run") == record_of(tmp_path / "whole")
+    assert_same_record(tmp_path / "run", tmp_path / "whole")
 
 
 def test_a_second_process_is_refused(native, tmp_path):
-    with native.start(*BUSY, *OFTEN, "--steps", "1e9", "--out", "run") as process:
-        try:
-            wait_until(lambda: saved(tmp_path / "run", "actor.steps"), process)
-            assert "another run is using run" in native("resume", "run", status=2).stderr
-            second = native(*SMALL, "--out", "run", "--overwrite", status=2)
-            assert "another run is using run" in second.stderr
-        finally:
-            process.kill()
+    with running(native, *BUSY, *OFTEN, "--steps", "1e9", "--out", "run") as process:
+        wait_until(lambda: saved(tmp_path / "run", "actor.steps"), process)
+        assert "another run is using run" in native("resume", "run", status=2).stderr
+        second = native(*SMALL, "--out", "run", "--overwrite", status=2)
+        assert "another run is using run" in second.stderr
 
 
 def flip_a_bit(data):
@@ -201,7 +215,18 @@ def test_an_extended_run_is_reproduced_by_its_config(native, tmp_path):
     assert "the learning rate reaches 0 at step 600" in done.stderr
     assert json.loads(done.stdout)["steps"] == 900
     native("train", "dqn", "--config", "run/config.yaml", "--out", "again")
-    assert record_of(tmp_path / "run") == record_of(tmp_path / "again")
+    assert_same_record(tmp_path / "run", tmp_path / "again")
+
+
+def test_a_plain_c_task_resumes_exactly_from_another_folder(native, native_in, tmp_path):
+    source = ROOT / "examples/ball_and_beam.c"
+    build = ["cc", "-shared", "-fPIC", "-I", ROOT / "include", source, "-o", "beam.so", "-lm"]
+    subprocess.check_call(build, cwd=tmp_path)
+    fixed = ("train", "a2c", "beam.so", "--env-arg", "gravity=3.7", "--horizon", 900)
+    native(*fixed, "--steps", 333, "--out", "run")
+    native_in(tmp_path / "run")("resume", ".", "--steps", 900)
+    native(*fixed, "--steps", 900, "--out", "whole")
+    assert_same_record(tmp_path / "run", tmp_path / "whole")
 
 
 def test_the_files_are_plain_safetensors(native, tmp_path):
