@@ -42,5 +42,11 @@ TROP_API trop_status trop_options_use_preset(trop_options *options, const char *
  * env_id picks. env_id and info may be NULL. After a failure no option has changed. */
 TROP_API trop_status trop_options_load(trop_options *options, const char *path, const char *env_id,
                                        trop_config_info *info);
+/* The same for YAML or JSON text, such as {"policy_kwargs": {"net_arch": [64, 64]}}. */
+TROP_API trop_status trop_options_parse(trop_options *options, const char *yaml);
+
+/* Writes every option as a file for trop_options_load. env_id and env_args may be NULL. */
+TROP_API trop_status trop_options_save(const trop_options *options, const char *env_id,
+                                       const char *const *env_args, const char *path);
 
 #endif

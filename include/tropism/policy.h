@@ -40,10 +40,14 @@ typedef struct {
     double eval_return;   /* Of the latest evaluation. */
 } trop_progress;
 
-/* Called about ten times a second. Returning false stops the work with TROP_INTERRUPTED. */
+/* Returning false from either function stops the work with TROP_INTERRUPTED. */
 typedef struct {
-    bool (*on_progress)(void *user, const trop_progress *progress);
+    bool (*on_progress)(void *user, const trop_progress *progress); /* About ten times a second. */
     void *user;
+    /* Unless the period is 0, a training also calls this each time that it has taken so many more
+     * steps and made their updates. It may use and save the agent. */
+    bool (*on_steps)(void *user, const trop_progress *progress);
+    int64_t period;
 } trop_watcher;
 
 typedef struct {

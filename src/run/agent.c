@@ -217,3 +217,16 @@ void trop_agent_drop_episode(trop_agent *agent, int copy)
     if (running_returns && agent->actor.chunk.lengths[copy] == 0)
         running_returns[copy] = 0;
 }
+
+trop_status trop_agent_restart_episodes(trop_agent *agent)
+{
+    trop_env *env = agent->env;
+    if (trop_agent_has_own_loop(agent))
+        return trop_fail(TROP_BAD_INPUT, "%s is a loop that a program owns, and restarts", env->id);
+    for (int copy = 0; copy < env->copies; copy++)
+        trop_agent_drop_episode(agent, copy);
+    /* Another seed than the run's first, whose episodes it has seen. */
+    uint64_t key = trop_random_stream(agent->run.seed, "environment").key;
+    int64_t steps = agent->actor.now.steps;
+    return trop_env_reset(env, steps ? trop_random_bits_at(key, steps) : key);
+}

@@ -23,8 +23,9 @@ struct trop_agent {
 
     trop_pool *pool; /* NULL on one thread. */
     trop_env *env;
-    bool is_whole;  /* In spite of the failure that has just ended training. */
-    bool has_acted; /* In a loop that the caller owns: an action awaits its results. */
+    bool has_env_failed; /* In mid-step, so its episodes cannot go on. */
+    bool is_whole;       /* In spite of the failure that has just ended training. */
+    bool has_acted;      /* In a loop that the caller owns: an action awaits its results. */
     trop_policy *policy;
     trop_policy *acting_policy; /* The same, or a copy on the CPU of a GPU's. */
     trop_learner *learner;

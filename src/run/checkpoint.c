@@ -125,12 +125,7 @@ static trop_status restore_env(const trop_checkpoint *checkpoint, trop_agent *ag
         name_env(&names, env);
         return load_named(&names, checkpoint);
     }
-    for (int copy = 0; copy < env->copies; copy++)
-        trop_agent_drop_episode(agent, copy);
-    /* Another seed than the run's first, whose episodes it has seen. */
-    uint64_t key = trop_random_stream(agent->run.seed, "environment").key;
-    int64_t steps = agent->actor.now.steps;
-    return trop_env_reset(env, steps ? trop_random_bits_at(key, steps) : key);
+    return trop_agent_restart_episodes(agent);
 }
 
 static trop_status restore(const trop_checkpoint *checkpoint, trop_agent *agent)

@@ -2,15 +2,17 @@
 
 #include "format/yaml.h"
 
-trop_status trop_config_save(const trop_options *options, const trop_env *env,
-                             const char *const *env_args, const char *path)
+static trop_status save(const trop_options *options, const char *env_id, const char *origin,
+                        const char *const *env_args, const char *path)
 {
     trop_arena arena = {0};
     trop_yaml *root = trop_yaml_add_mapping(&arena, NULL, NULL);
     trop_yaml_add_text(&arena, root, "config_version", TROP_CONFIG_VERSION);
     trop_yaml_add_text(&arena, root, "algorithm", options->algorithm->name);
-    trop_yaml_add_text(&arena, root, "env", env->address);
-    trop_yaml_add_text(&arena, root, "env_provider", env->origin);
+    if (env_id)
+        trop_yaml_add_text(&arena, root, "env", env_id);
+    if (origin)
+        trop_yaml_add_text(&arena, root, "env_provider", origin);
     trop_yaml *args = trop_yaml_add_mapping(&arena, root, "env_args");
     for (; env_args && *env_args; env_args++) {
         int key = (int)strcspn(*env_args, "=");
@@ -24,4 +26,16 @@ trop_status trop_config_save(const trop_options *options, const trop_env *env,
     trop_status status = arena.status == TROP_OK ? trop_yaml_save(path, root) : arena.status;
     trop_arena_free(&arena);
     return status;
+}
+
+trop_status trop_config_save(const trop_options *options, const trop_env *env,
+                             const char *const *env_args, const char *path)
+{
+    return save(options, env->address, env->origin, env_args, path);
+}
+
+trop_status trop_options_save(const trop_options *options, const char *env_id,
+                              const char *const *env_args, const char *path)
+{
+    return save(options, env_id, NULL, env_args, path);
 }

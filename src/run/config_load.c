@@ -86,8 +86,8 @@ static bool is_header(const trop_yaml *node)
 
 static trop_status at_line(const trop_config_reader *r, const trop_yaml *node, trop_status status)
 {
-    if (status == TROP_OK)
-        return TROP_OK;
+    if (status == TROP_OK || !*r->name)
+        return status;
     return trop_fail(status, "%s: line %d: %s", r->name, node->line, trop_last_error());
 }
 
@@ -217,6 +217,11 @@ trop_status trop_options_load(trop_options *options, const char *path, const cha
                               trop_config_info *info)
 {
     return load(&(trop_config_reader){options, .name = path ? path : ""}, NULL, env_id, info);
+}
+
+trop_status trop_options_parse(trop_options *options, const char *yaml)
+{
+    return load(&(trop_config_reader){options, .name = ""}, yaml ? yaml : "", NULL, NULL);
 }
 
 trop_status trop_options_use_preset(trop_options *options, const char *env_id,

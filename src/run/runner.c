@@ -111,6 +111,7 @@ static trop_status take_step(trop_agent *agent)
 {
     TROP_TRY(trop_actor_act(&agent->actor, agent->env->observation));
     trop_status status = trop_env_step(agent->env, agent->actor.env_action);
+    agent->has_env_failed = status != TROP_OK;
     /* An environment that is not saved starts anew, so its failure spoils no checkpoint. */
     agent->is_whole = status != TROP_OK && !agent->env->state;
     TROP_TRY(status);
@@ -125,10 +126,22 @@ static trop_status assess(trop_agent *agent)
     return status;
 }
 
+static trop_status report_steps(trop_agent *agent, int64_t first, int64_t before)
+{
+    const trop_watcher *watcher = agent->watch.watcher;
+    if (!watcher || watcher->period <= 0 ||
+        (agent->actor.now.steps - first) / watcher->period == (before - first) / watcher->period)
+        return TROP_OK;
+    trop_agent_stop_clock(agent);
+    bool goes_on = watcher->on_steps(watcher->user, trop_agent_progress(agent));
+    trop_agent_run_clock(agent, true);
+    return goes_on ? TROP_OK : trop_fail(TROP_INTERRUPTED, "interrupted");
+}
+
 static trop_status run(trop_agent *agent, const trop_watcher *watcher)
 {
     const trop_optional *eval_freq = &agent->run.eval_freq;
-    const int64_t *steps = &agent->actor.now.steps;
+    const int64_t *steps = &agent->actor.now.steps, first = *steps;
     TROP_TRY(trop_agent_start(agent, watcher));
     if (*steps < agent->progress.total_steps && has_met_a_goal(agent))
         trop_agent_note(agent, "the run has met max_episodes, target_return or "
@@ -139,7 +152,9 @@ static trop_status run(trop_agent *agent, const trop_watcher *watcher)
             continue;
         }
         TROP_TRY(trop_agent_catch_up(agent));
+        int64_t before = *steps;
         TROP_TRY(take_step(agent));
+        TROP_TRY(report_steps(agent, first, before));
     }
     return trop_training_check(&agent->learner->training);
 }
@@ -206,6 +221,9 @@ trop_status trop_agent_learn(trop_agent *agent, int64_t steps, const trop_watche
     if (agent->run.steps != planned)
         TROP_TRY(trop_agent_write_config(agent, &agent->folder));
     agent->progress.total_steps = taken + steps;
+    if (agent->has_env_failed)
+        TROP_TRY(trop_agent_restart_episodes(agent));
+    agent->has_env_failed = false;
     agent->is_whole = false;
     trop_status status = agent->horizon ? run(agent, watcher) : TROP_OK;
     trop_agent_stop_clock(agent);
