@@ -2,10 +2,12 @@
 
 import ctypes
 import enum
+import itertools
 import os
 from collections.abc import Sequence
 from ctypes import CFUNCTYPE, POINTER, c_char_p, c_float, c_int, c_int32, c_uint64, c_void_p
 from pathlib import Path
+from typing import Any
 
 PROVIDER_VERSION = 1
 HOST_VERSION = 1
@@ -28,6 +30,10 @@ class SpaceKind(enum.IntEnum):
 
 class BadInputError(ValueError):
     """A fault that the user can mend, and whose message says how."""
+
+
+class RunError(RuntimeError):
+    """Memory, a disk, a device or an environment failed, or the training diverged."""
 
 
 class Space(ctypes.Structure):
@@ -112,7 +118,42 @@ def set_error(message: str) -> None:
     _library.trop_set_error(message.encode(errors="backslashreplace"))
 
 
+def function(name: str, result: Any = c_int) -> Any:
+    """A function of the library. Calling it releases the GIL."""
+    found = _library[name]
+    found.restype = result
+    return found
+
+
+def check(status: int) -> None:
+    if status == Status.INTERRUPTED:
+        raise KeyboardInterrupt(last_error())
+    if status != Status.OK:
+        raise (BadInputError if status == Status.BAD_INPUT else RunError)(last_error())
+
+
+def call(name: str, *arguments: object) -> None:
+    """Calls a function that returns a status, and raises if that is a failure."""
+    check(function(name)(*arguments))
+
+
+def text(value: "str | os.PathLike[str] | None") -> bytes | None:
+    encoded = None if value is None else os.fsencode(value)
+    if encoded and b"\0" in encoded:
+        raise BadInputError(f"{value!r} holds a NUL character, which no name or value may")
+    return encoded
+
+
+def texts(values: Sequence[str]) -> "ctypes.Array[c_char_p]":
+    """As a list that ends with NULL."""
+    return (c_char_p * (len(values) + 1))(*map(text, values))
+
+
+def read_texts(pointer: Any) -> list[str]:
+    present = itertools.takewhile(lambda item: item is not None, pointer or ())
+    return list(map(os.fsdecode, present))
+
+
 def run_command(words: Sequence[str], host: Host) -> int:
     """Runs a command line, the program's name first, and returns its exit status."""
-    argv = (c_char_p * (len(words) + 1))(*map(os.fsencode, words))
-    return int(_library.trop_main(len(words), argv, ctypes.byref(host)))
+    return int(_library.trop_main(len(words), texts(words), ctypes.byref(host)))

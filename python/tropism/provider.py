@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import itertools
 import os
 from collections.abc import Callable, Sequence
@@ -20,9 +21,9 @@ OK = int(Status.OK)  # Looking up a member of an enum is slow enough to show in 
 
 def open_registered(env_id: str, args: Sequence[str], count: int) -> Copies:
     # Gymnasium takes longer to import than a built-in task takes to start.
-    from tropism.gym import registry
+    from tropism.gym import registry, workers
 
-    return registry.open_copies(env_id, args, count)
+    return workers.spread(functools.partial(registry.open_copies, env_id), args, count)
 
 
 class Provider:
@@ -58,7 +59,7 @@ class Provider:
         try:
             from tropism.gym.bridge import Bridge
 
-            args = [os.fsdecode(arg) for arg in itertools.takewhile(_is_text, raw_args or ())]
+            args = library.read_texts(raw_args)
             bridge = Bridge(lambda *more: self._open_copies(env_id, [*args, *more], count), count)
         except BaseException as error:
             return self._fail(env_id, "opening", error)
@@ -119,7 +120,3 @@ class Provider:
         library.set_error(f"{env_id} raised {type(error).__name__} while {doing}: {error}")
         self._on_exception(error)
         return Status.FAILED
-
-
-def _is_text(pointer: bytes | None) -> bool:
-    return pointer is not None

@@ -106,6 +106,12 @@ trop_status trop_take_env_args(trop_command *command, const char *const *earlier
     for (int i = 0; i < count; i++)
         args[i] = earlier[i];
     for (trop_flag *flag = command->flags; flag < command->flags + command->flag_count; flag++) {
+        if (trop_same_name(flag->name, "env-workers")) {
+            /* It travels as an argument, which the provider of Gymnasium's environments takes. */
+            *flag = (trop_flag){"env-arg", trop_arena_print(&command->arena, "env_workers=%s",
+                                                            flag->value ? flag->value : "")};
+            TROP_TRY(command->arena.status);
+        }
         if (!trop_same_name(flag->name, "env-arg"))
             continue;
         if (!flag->value || *flag->value == '=' || !strchr(flag->value, '='))

@@ -2,6 +2,8 @@
 
 import ctypes
 import os
+import signal
+import time
 from typing import ClassVar
 
 import gymnasium
@@ -72,6 +74,30 @@ class Spoiled(Counter):
         return observation, reward, *rest
 
 
+class Doomed(Counter):
+    """Prints its process's id. One copy in four, by its seed, meets its fate at its step 100."""
+
+    def __init__(self, fate="none"):
+        super().__init__(length=10**6)
+        self.fate, self.is_chosen = fate, False
+
+    def reset(self, *, seed=None, options=None):
+        print(f"process {os.getpid()} ", flush=True)
+        self.is_chosen = seed is not None and seed % 4 == 0
+        return super().reset(seed=seed)
+
+    def step(self, action):
+        if self.is_chosen and self.count[0] == 99:
+            if self.fate == "raise":
+                raise ZeroDivisionError("the gears jammed")
+            if self.fate == "kill":
+                os.kill(os.getpid(), signal.SIGKILL)
+            if self.fate == "hang":
+                print(f"hanging in {os.getpid()}", flush=True)
+                time.sleep(600)
+        return super().step(action)
+
+
 class Chatty(Counter):
     """Writes to standard output in each way that an environment and its libraries can."""
 
@@ -99,6 +125,6 @@ def counters(num_envs, mode="NextStep", length=2, **options):
     return SyncVectorEnv(makers, copy=False, autoreset_mode=mode)
 
 
-for env_class in (Counter, Faulty, Spoiled, Chatty, Recorder):
+for env_class in (Counter, Faulty, Spoiled, Doomed, Chatty, Recorder):
     gymnasium.register(f"{env_class.__name__}-v0", env_class, disable_env_checker=True)
 gymnasium.register("VectorCounter-v0", vector_entry_point=counters)

@@ -28,9 +28,9 @@ class Bridge:
         if copies.count != count:
             raise BadInputError(f"it has {copies.count} copies, but the run needs {count}")
         self._copies = copies
-        parts = [_describe(part) for part in copies.observations.parts]
+        parts = [describe(part) for part in copies.observations.parts]
         self.parts = (library.Space * len(parts))(*parts)
-        self.action = _describe(copies.actions.part)
+        self.action = describe(copies.actions.part)
         self._rows = (count, copies.observations.size)
         self._actions = np.empty((count, *copies.actions.part.shape), dtype=np.float32)
         self._action_bytes = self._actions.data.cast("B")
@@ -102,7 +102,7 @@ def _view(address: int, dtype: type[np.generic], shape: tuple[int, ...]) -> NDAr
     return np.frombuffer(memory, dtype).reshape(shape)
 
 
-def _describe(part: Part) -> library.Space:
+def describe(part: Part) -> library.Space:
     floats = ctypes.POINTER(ctypes.c_float)
     low, high = (bound.ctypes.data_as(floats) for bound in (part.low, part.high))
     return library.Space(part.name.encode() or None, part.kind, part.low.size, low, high)

@@ -32,7 +32,11 @@ class Results(NamedTuple):
 
 class Copies(Protocol):
     count: int
-    first: Env | VectorEnv  # What draws copy 0.
+
+    @property
+    def first(self) -> Env | VectorEnv:
+        """What draws copy 0."""
+
     observations: Observations
     actions: Actions
 
