@@ -50,9 +50,8 @@ target_link_libraries(peak PRIVATE engine)
 
 include(cmake/cuda.cmake)
 
-# The Python package holds the library beside its modules.
 if(SKBUILD)
-  install(TARGETS tropism LIBRARY DESTINATION tropism COMPONENT python)
+  include(cmake/python.cmake)
 else()
   include(cmake/install.cmake)
 endif()

@@ -2,6 +2,7 @@
 #   make build       build/tropism
 #   make run         trains SAC on Pendulum-v1
 #   make venv        .venv/bin/tropism, which also opens Gymnasium's environments
+#   make wheel       dist/tropism-*.whl, which needs no compiler and no system library
 #   make test        lint, test-c, test-sanitized and test-python, which also run alone
 #   make test-full   the same, and the slow tests
 #   make bench       speed beside the peers; ARGS= goes to bench/speed.py, as in ARGS=--help
@@ -23,7 +24,7 @@ COMMA_LOCALE := build/locales/de_DE.UTF-8
 PYTEST_MARKS := not slow
 
 .NOTPARALLEL:
-.PHONY: build run venv test test-full test-c test-sanitized test-python lint bench scores clean \
+.PHONY: build run venv wheel test test-full test-c test-sanitized test-python lint bench scores clean \
 	test-setup
 
 build:
@@ -35,6 +36,14 @@ run: build
 	build/tropism train sac Pendulum-v1
 
 venv: .venv/has-tropism
+
+# auditwheel copies in the libraries that libtropism needs; their notices go with them.
+wheel: .venv/has-build .venv/has-wheel
+	@scripts/install-packages build
+	rm -rf dist build-dist/plain
+	.venv/bin/pip wheel -q --no-deps --no-build-isolation -C build-dir=build-dist -w build-dist/plain \
+		-C 'cmake.define.TROPISM_NOTICES=libcsv3;libgif7;libjansson4;libyaml-0-2' .
+	PATH="$(CURDIR)/.venv/bin:$$PATH" auditwheel repair -w dist build-dist/plain/*.whl
 
 test: test-c test-sanitized test-python lint
 
@@ -74,7 +83,7 @@ scores: test-setup venv
 	.venv/bin/python bench/scores.py $(ROW)
 
 clean:
-	rm -rf .venv build build-peers build-sanitized build-wheel
+	rm -rf .venv build build-dist build-peers build-sanitized build-wheel dist
 
 $(COMMA_LOCALE):
 	mkdir -p $(@D)
@@ -87,14 +96,14 @@ $(COMMA_LOCALE):
 	@touch $@
 
 # A dependency group of pyproject.toml.
-.venv/has-build .venv/has-test: | .venv/has-pip
+.venv/has-build .venv/has-test .venv/has-wheel: | .venv/has-pip
 build-peers/has-bench: | build-peers/has-pip
-.venv/has-build .venv/has-test build-peers/has-bench: pyproject.toml
+.venv/has-build .venv/has-test .venv/has-wheel build-peers/has-bench: pyproject.toml
 	$(@D)/bin/pip install -q --group $(@F:has-%=%)
 	@touch $@
 
 # With a lasting build folder and build tools, only the sources that changed are compiled again.
 .venv/has-tropism: .venv/has-build $(PACKAGED)
 	@scripts/install-packages build
-	.venv/bin/pip install -q --no-build-isolation -C build-dir=build-wheel '.[all]'
+	TROPISM_CUDA=ON .venv/bin/pip install -q --no-build-isolation -C build-dir=build-wheel '.[all]'
 	@touch $@

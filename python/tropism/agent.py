@@ -1,0 +1,89 @@
+"""A trop_agent, with the environment that must outlast it."""
+
+import os
+import warnings
+import weakref
+from collections.abc import Callable, Sequence
+from ctypes import POINTER, byref, c_bool, c_char_p, c_int64, c_void_p
+from typing import Any
+
+from tropism import library, options
+from tropism.environment import Environment
+from tropism.library import call, function, text
+from tropism.options import Options, Place
+from tropism.policy import Policy
+from tropism.watch import Progress, RawProgress, settle, watch
+
+
+class Agent:
+    def __init__(self, env: Environment, make: Callable[[Any], int]) -> None:
+        self.env = env
+        self._handle = c_void_p()
+        self._told: set[str] = set()
+        self.close = weakref.finalize(self, _free, self._handle, env, os.getpid())
+        self.close.atexit = False  # Another thread may still be learning then.
+        watch(lambda _: make(byref(self._handle)), env.errors)
+        self.policy = Policy(c_void_p(function("trop_agent_policy", c_void_p)(self._handle)))
+        self.needs_restart = False
+
+    @classmethod
+    def create(cls, chosen: Options, env: Environment) -> "Agent":
+        create = function("trop_agent_create")
+        return cls(env, lambda out: create(chosen.handle, byref(env.source), out))
+
+    @classmethod
+    def load(cls, folder: Place, env: Environment, changes: Sequence[str]) -> "Agent":
+        load = function("trop_agent_load")
+        return cls(
+            env, lambda out: load(text(folder), byref(env.source), library.texts(changes), out)
+        )
+
+    def keep_run(self, folder: Place, overwrite: bool) -> None:
+        call("trop_agent_keep_run", self._handle, text(folder), c_bool(overwrite))
+
+    def save(self, folder: Place, overwrite: bool) -> None:
+        call("trop_agent_save", self._handle, text(folder), c_bool(overwrite))
+
+    def options(self) -> dict[str, str]:
+        return options.read_all(c_void_p(function("trop_agent_options", c_void_p)(self._handle)))
+
+    def progress(self) -> Progress:
+        raw: RawProgress = function("trop_agent_progress", POINTER(RawProgress))(self._handle)[0]
+        return raw.copy()
+
+    def learn(self, steps: int, on_steps: Callable[[Progress], bool] | None, period: int) -> None:
+        """If on_steps leaves needs_restart set, the episodes under way start again."""
+        learn = function("trop_agent_learn")
+
+        def go_on(progress: Progress) -> bool:
+            wanted = on_steps is None or on_steps(progress)
+            self._restart_if_needed()
+            return wanted
+
+        watch(lambda _: self._restart_if_needed(), self.env.errors)
+        watch(
+            lambda watcher: learn(self._handle, c_int64(steps), watcher),
+            self.env.errors,
+            go_on,
+            period if on_steps else 0,
+        )
+        self._tell_notes()
+
+    def _restart_if_needed(self) -> int:
+        if self.needs_restart:
+            settle(function("trop_agent_restart_episodes")(self._handle), self.env.errors)
+            self.needs_restart = False
+        return library.Status.OK
+
+    def _tell_notes(self) -> None:
+        for note in os.fsdecode(function("trop_agent_notes", c_char_p)(self._handle)).splitlines():
+            if note not in self._told:
+                self._told.add(note)
+                warnings.warn(note, stacklevel=4)
+
+
+def _free(handle: c_void_p, env: Environment, owner: int) -> None:
+    # A forked process has the memory of the agent, but not its threads or its workers.
+    if os.getpid() == owner:
+        function("trop_agent_free", None)(handle)
+        settle(library.Status.OK, env.errors)

@@ -1,0 +1,84 @@
+"""Environments that the caller made, or knows how to make, where others have an id."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import VectorEnv
+
+from tropism.gym import workers
+from tropism.gym.copies import Copies, Env, PlainCopies, Results, adopt
+from tropism.gym.spaces import Floats
+from tropism.library import BadInputError
+
+
+def is_instance(env: object) -> bool:
+    return isinstance(env, gymnasium.Env | VectorEnv)
+
+
+def name_again(env: Env | VectorEnv) -> str | None:
+    """The registered id that makes the same environment, if there is one."""
+    spec = env.spec if isinstance(env, gymnasium.Env) else None
+    known = spec and gymnasium.registry.get(spec.id)
+    if not spec or not known or spec.additional_wrappers != known.additional_wrappers:
+        return None
+    keywords = {key: value for key, value in spec.kwargs.items() if key != "render_mode"}
+    is_same = repr(keywords) == repr(known.kwargs)
+    return spec.id if is_same and spec.max_episode_steps == known.max_episode_steps else None
+
+
+def make_copies(make: Callable[[], Env], args: Sequence[str], count: int) -> Copies:
+    def open_share(_: Sequence[str], share: int) -> Copies:
+        with ExitStack() as on_failure:
+            envs = [on_failure.enter_context(_checked(make())) for _ in range(share)]
+            if len(set(map(id, envs))) < share:
+                raise BadInputError("the function must make a new environment at each call")
+            copies = PlainCopies(envs)
+            on_failure.pop_all()
+            return copies
+
+    return workers.spread(open_share, args, count)
+
+
+def _checked(env: Any) -> Env:
+    if not isinstance(env, gymnasium.Env):
+        raise BadInputError(f"the function gave a {type(env).__name__}, not a gymnasium.Env")
+    return env
+
+
+class Borrowed:
+    """An instance, which stays open. Asked for one copy of several, it shows the first."""
+
+    def __init__(self, env: Env | VectorEnv, count: int) -> None:
+        self._all = adopt(env)
+        self.count = 1 if count == 1 else self._all.count
+        self.observations, self.actions = self._all.observations, self._all.actions
+        self.first = env
+
+    def reset(self, seed: int, out: Floats) -> None:
+        rows = self._widen(out)
+        self._all.reset(seed, rows)
+        out[:] = rows[: self.count]
+
+    def stepper(self, actions: Floats, out: Results) -> Callable[[], None]:
+        if self.count == self._all.count:
+            return self._all.stepper(actions, out)
+        all_actions, all_out = self._widen(actions), Results(*map(self._widen, out))
+        columns: list[tuple[Any, Any]] = list(zip(out, all_out, strict=True))
+        step_all = self._all.stepper(all_actions, all_out)
+
+        def step() -> None:
+            all_actions[:] = actions
+            step_all()
+            for first, every in columns:
+                first[:] = every[:1]
+
+        return step
+
+    def close(self) -> None:
+        pass
+
+    def _widen(self, array: Any) -> Any:
+        return np.zeros((self._all.count, *array.shape[1:]), array.dtype)

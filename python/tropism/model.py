@@ -1,0 +1,302 @@
+"""What every algorithm's class can do."""
+
+from __future__ import annotations
+
+import ctypes
+import math
+import sys
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from ctypes import byref, c_double, c_int64, c_uint64
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from tropism.agent import Agent
+from tropism.library import BadInputError, function
+from tropism.options import Place
+from tropism.policy import Policy
+from tropism.recipe import CHECKPOINT, Recipe
+from tropism.watch import Progress, watch
+
+if TYPE_CHECKING:
+    from tropism.environment import EnvLike
+
+Callback = Callable[[Progress], object]
+M = TypeVar("M", bound="Model")
+
+CALLBACKS_PER_RUN, LONGEST_CALLBACK_PERIOD, LINES_PER_RUN = 100, 1000, 10
+
+
+@dataclass(frozen=True)
+class Score:
+    """What episodes without exploration came to."""
+
+    episodes: int
+    return_mean: float
+    return_std: float
+    length_mean: float
+
+
+class _RawScore(ctypes.Structure):
+    _fields_ = (("episodes", c_int64), ("figures", c_double * 3))
+
+
+class Model:
+    """An agent and its policy. Threads that share one take turns."""
+
+    algorithm: ClassVar[str]
+
+    def __init__(
+        self,
+        policy_or_env: EnvLike | None = None,
+        /,
+        env: EnvLike | None = None,
+        *,
+        env_args: Mapping[str, object] | None = None,
+        env_workers: int = 0,
+        eval_env: EnvLike | None = None,
+        config: Place | None = None,
+        preset: str | None = "auto",
+        out: Place | None = None,
+        overwrite: bool = False,
+        verbose: int = 0,
+        **keywords: Any,
+    ) -> None:
+        if env is None:
+            env = policy_or_env
+        elif policy_or_env is not None:
+            keywords = {"policy": policy_or_env, **keywords}
+        if env_workers:
+            env_args = {**(env_args or {}), "env_workers": env_workers}
+        recipe = Recipe(self.algorithm, env, keywords, env_args, eval_env, config, preset)
+        agent = recipe.create()
+        if out is not None:
+            agent.keep_run(out, overwrite)
+        self._start(recipe, agent.policy, agent, verbose)
+
+    def _start(self, recipe: Recipe, policy: Policy, agent: Agent | Path, verbose: int) -> None:
+        """A loaded model has the path of its agent, until it needs more than the policy."""
+        self.verbose = verbose
+        self._recipe, self._agent = recipe, agent
+        self._policy: Policy | None = policy
+        self._stamp = _stamp(agent) if isinstance(agent, Path) else None
+        self._lock = threading.RLock()
+        self._is_learning = False
+
+    @classmethod
+    def load(
+        cls: type[M],
+        path: Place,
+        env: EnvLike | None = None,
+        *,
+        env_args: Mapping[str, object] | None = None,
+        eval_env: EnvLike | None = None,
+        verbose: int = 0,
+        **keywords: Any,
+    ) -> M:
+        """Loads a run's folder, what `save` wrote, or a policy's file. This runs no code from it.
+
+        `env` is needed only to learn or to be evaluated in another than the recorded environment.
+        Learning goes on from the checkpoint if there is one, and else from the policy's weights.
+        """
+        from tropism.algorithms import class_of
+
+        path = Path(path).absolute()
+        if path.suffix == ".zip" and path.is_file():
+            raise BadInputError(
+                f"for Stable-Baselines3's file, first: tropism import {path} --out RUN"
+            )
+        policy = Policy.load(path)
+        kind: Any = class_of(policy.algorithm) if cls is Model else cls
+        if kind.algorithm != policy.algorithm:
+            raise BadInputError(
+                f"{path} holds a {policy.algorithm} policy, not {cls.algorithm}; use tropism.load"
+            )
+        model: M = kind.__new__(kind)
+        model._start(
+            Recipe(kind.algorithm, env, keywords, env_args, eval_env), policy, path, verbose
+        )
+        return model
+
+    def learn(
+        self: M,
+        total_timesteps: float | None = None,
+        callback: Callback | Sequence[Callback] | None = None,
+        *,
+        callback_freq: int | None = None,
+        progress_bar: bool = False,
+    ) -> M:
+        """Takes this many more steps, by default the option `steps`, and returns the model.
+
+        Each callback gets a Progress every `callback_freq` steps: by default a hundredth of the
+        steps, and at most 1,000. It may use the model, and stops the training by returning False.
+        """
+        callbacks = list(callback) if isinstance(callback, Sequence) else [callback]
+        if not all(each is None or callable(each) for each in callbacks):
+            raise BadInputError("a callback must be a function that takes a tropism.Progress")
+        with self._lock:
+            self._refuse_while_learning("learn")
+            agent = self._open_agent()
+            asked = float(agent.options()["steps"]) if total_timesteps is None else total_timesteps
+            steps = _whole("total_timesteps", asked, 0)
+            usual = min(LONGEST_CALLBACK_PERIOD, max(1, steps // CALLBACKS_PER_RUN))
+            period = usual if callback_freq is None else _whole("callback_freq", callback_freq, 1)
+            if self.verbose or progress_bar:
+                callbacks.append(_printer(agent.progress().steps, steps))
+            present = [each for each in callbacks if each is not None]
+
+            def on_steps(progress: Progress) -> bool:
+                answers = [each(progress) for each in present]
+                return all(answer is None or answer for answer in answers)
+
+            self._is_learning = True
+            try:
+                agent.learn(steps, on_steps if present else None, period)
+            finally:
+                self._is_learning = False
+        return self
+
+    def predict(
+        self,
+        observation: Any,
+        state: None = None,
+        episode_start: Any = None,
+        deterministic: bool = True,
+    ) -> tuple[Any, None]:
+        """Returns (action, None), as Stable-Baselines3 does for a policy without memory.
+
+        The action is the best one, in the environment's units: a float32 array, or an int64 if
+        discrete. A batch of observations, along a first axis, gives a batch of actions.
+        """
+        if not deterministic:
+            raise BadInputError("predict gives the best action only; leave deterministic out")
+        with self._lock:
+            shapes = self._agent.env.shapes if isinstance(self._agent, Agent) else {}
+            return self._open_policy().predict(observation, shapes), None
+
+    def evaluate(
+        self,
+        env: EnvLike | None = None,
+        episodes: int = 10,
+        *,
+        seed: int = 0,
+        env_args: Mapping[str, object] | None = None,
+    ) -> Score:
+        """Plays episodes without exploration, as `tropism eval` does.
+
+        By default it uses eval_env, or else the model's own environment. If that is an instance,
+        training gives up the episodes under way in it, and starts new ones.
+        """
+        counts = c_int64(_whole("episodes", episodes, 1)), c_uint64(_whole("seed", seed, 0))
+        with self._lock:
+            policy, recipe = self._open_policy(), self._recipe
+            env = recipe.eval_env if env is None else env
+            if env is None:
+                env, env_args = recipe.env, {**(recipe.env_args or {}), **(env_args or {})}
+            where = replace(recipe, env=env, env_args=env_args, eval_env=None).environment(
+                policy.env_id, policy.env_args
+            )
+            if isinstance(self._agent, Agent) and where.copies and env is self._agent.env.given:
+                self._agent.needs_restart = True
+            score, play = _RawScore(), function("trop_policy_evaluate")
+            watch(
+                lambda watcher: play(
+                    policy.handle, byref(where.source), *counts, watcher, byref(score)
+                ),
+                where.errors,
+            )
+            return Score(score.episodes, *score.figures)
+
+    def save(self, path: Place, *, overwrite: bool = False) -> None:
+        """Writes a folder with the policy, the options and a checkpoint, replay included; or, if
+        the path ends in ".safetensors", the policy alone.
+
+        It replaces what an earlier `save` wrote, but another run's folder only with `overwrite`.
+        """
+        path = Path(path)
+        with self._lock:
+            if path.suffix == ".safetensors":
+                self._open_policy().save(path)
+                return
+            is_copy = (path / CHECKPOINT).exists() and not (path / "progress.csv").exists()
+            self._open_agent().save(path, overwrite or is_copy)
+
+    @property
+    def options(self) -> dict[str, str]:
+        """Every option as text, as in a run's config.yaml."""
+        with self._lock:
+            return self._open_agent().options()
+
+    @property
+    def progress(self) -> Progress:
+        with self._lock:
+            return self._open_agent().progress()
+
+    @property
+    def num_timesteps(self) -> int:
+        return self.progress.steps
+
+    def close(self) -> None:
+        """Frees the model now, with its run's folder and the environments that it opened."""
+        with self._lock:
+            self._refuse_while_learning("close")
+            self._policy = None
+            if isinstance(self._agent, Agent):
+                self._agent.close()
+
+    def __enter__(self: M) -> M:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a model cannot be pickled or copied; use save and load")
+
+    def _refuse_while_learning(self, action: str) -> None:
+        if self._is_learning:
+            raise BadInputError(f"a callback cannot {action} its model; return False to stop it")
+
+    def _open_policy(self) -> Policy:
+        if self._policy is None:
+            raise BadInputError("the model is closed")
+        return self._policy
+
+    def _open_agent(self) -> Agent:
+        policy = self._open_policy()
+        if isinstance(self._agent, Path):
+            if _stamp(self._agent) != self._stamp:
+                raise BadInputError(f"{self._agent} has changed since it was loaded; load it again")
+            self._agent = self._recipe.reopen(self._agent, policy)
+            self._policy = self._agent.policy
+        return self._agent
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    file = path / "policy.safetensors" if path.is_dir() else path
+    return (file.stat().st_ino, file.stat().st_mtime_ns) if file.exists() else None
+
+
+def _whole(name: str, value: float, least: int) -> int:
+    if not least <= value <= 1e15 or value != int(value):
+        raise BadInputError(f"{name} is {value}, but must be a whole number from {least} to 1e15")
+    return int(value)
+
+
+def _printer(first: int, steps: int) -> Callback:
+    shown = 0
+
+    def show(progress: Progress) -> None:
+        nonlocal shown
+        if (share := (progress.steps - first) * LINES_PER_RUN // steps) > shown:
+            shown = share
+            rate = progress.steps / max(progress.seconds, 1e-9)
+            figures = {"return": progress.recent_return, "eval": progress.eval_return}
+            known = "".join(f"  {name} {x:.5g}" for name, x in figures.items() if not math.isnan(x))
+            print(
+                f"{progress.steps}/{progress.total_steps}  {rate:.0f} steps/s{known}",
+                file=sys.stderr,
+            )
+
+    return show

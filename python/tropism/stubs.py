@@ -1,0 +1,127 @@
+"""Each algorithm's name, help and type hints, from the library's tables.
+
+The build runs this module to write `__init__.pyi`, so it needs only the standard library.
+"""
+
+import ast
+import contextlib
+import textwrap
+from pathlib import Path
+
+from tropism.options import OptionInfo, Options, algorithms
+
+# By how the library's words for what an option accepts begin. The rest are choices of words.
+TYPES = {
+    "a whole number": "int",
+    "a number X": "float | str",
+    "a number": "float",
+    "auto, or a number": "float | str",
+    "none, or a number": "float | None",
+    "true or false": "bool",
+    "up to": "Sequence[int] | str",
+    "text": "str | PathLike[str]",
+}
+
+OWN_KEYWORDS = """\
+env: An id, a gymnasium.Env, a gymnasium.vector.VectorEnv, or a function that makes an Env.
+    "MlpPolicy" may come before it.
+env_args: Keywords for an environment that is given by id.
+env_workers: Worker processes in which the copies of a Gymnasium environment step.
+eval_env: A second environment for periodic evaluations, beside an instance or a function.
+config: A YAML file of options, ours or RL Zoo's, in place of the preset.
+preset: "auto" starts from the options tuned for the task, and None from the defaults below.
+out: A folder in which to keep the run: its config, policies, checkpoint, logs and curve.
+overwrite: Replace a run that is in that folder.
+verbose: 1 prints progress on standard error.
+policy_kwargs: As Stable-Baselines3's, such as dict(net_arch=[64, 64]).
+"""
+
+HEADER = '''\
+"""Written by tropism.stubs when the package is built."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Any
+
+from tropism.environment import EnvLike
+from tropism.library import BadInputError as BadInputError
+from tropism.library import RunError as RunError
+from tropism.model import Model as Model
+from tropism.model import Score as Score
+from tropism.watch import Progress as Progress
+
+__version__: str
+load = Model.load
+'''
+
+CLASS = '''
+class {name}(Model):
+    """{manual}
+    """
+
+    def __init__(
+        self,
+        policy_or_env: EnvLike | None = None,
+        /,
+        env: EnvLike | None = None,
+        *,
+        env_args: Mapping[str, object] | None = None,
+        env_workers: int = 0,
+        eval_env: EnvLike | None = None,
+        config: str | PathLike[str] | None = None,
+        preset: str | None = "auto",
+        out: str | PathLike[str] | None = None,
+        overwrite: bool = False,
+        verbose: int = 0,
+        policy: str = "MlpPolicy",
+        policy_kwargs: Mapping[str, Any] | None = None,
+{keywords}    ) -> None: ...
+'''
+
+
+def class_name(algorithm: str) -> str:
+    return {"crossq": "CrossQ"}.get(algorithm, algorithm.upper().replace("-", ""))
+
+
+def type_of(info: OptionInfo) -> str:
+    if info.name == "train_freq":
+        return "int | tuple[int, str]"
+    choice = "str | bool" if "true" in info.accepts else "str"
+    return next((kind for words, kind in TYPES.items() if info.accepts.startswith(words)), choice)
+
+
+def default_of(info: OptionInfo) -> object:
+    with contextlib.suppress(ValueError, SyntaxError):
+        return ast.literal_eval(info.default.capitalize())
+    return info.default
+
+
+def manual(algorithm: str) -> str:
+    entries = [
+        f"{info.name}={default_of(info)!r}: {info.help}. Takes {info.accepts}."
+        for info in Options(algorithm).describe()
+    ]
+    options = "\n".join(textwrap.fill(entry, 92, subsequent_indent="    ") for entry in entries)
+    return (
+        f"{algorithms()[algorithm]}.\n\n{OWN_KEYWORDS}\n"
+        f"Options, with their defaults. A task's preset changes some of them.\n\n{options}"
+    )
+
+
+def stub() -> str:
+    classes = (
+        CLASS.format(
+            name=class_name(algorithm),
+            manual=textwrap.indent(manual(algorithm), "    ").lstrip(),
+            keywords="".join(
+                f"        {info.name}: {type_of(info)} = ...,\n"
+                for info in Options(algorithm).describe()
+            ),
+        )
+        for algorithm in algorithms()
+    )
+    return HEADER + "".join(classes)
+
+
+if __name__ == "__main__":
+    Path(__file__).with_name("__init__.pyi").write_text(stub(), encoding="utf-8")
