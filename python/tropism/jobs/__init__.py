@@ -11,7 +11,7 @@ import traceback
 from typing import Any
 
 from tropism import library
-from tropism.library import BadInputError, Status
+from tropism.library import BadInputError, RunError, Status
 
 Reply = dict[str, Any]
 
@@ -48,7 +48,7 @@ def _fail(error: BaseException) -> Status:
     if isinstance(error, KeyboardInterrupt):
         library.set_error(str(error) or "interrupted")
         return Status.INTERRUPTED
-    if isinstance(error, BadInputError | OSError):
+    if isinstance(error, BadInputError | RunError | OSError):
         library.set_error(str(error))
         return Status.BAD_INPUT if isinstance(error, BadInputError) else Status.FAILED
     traceback.print_exception(error)
