@@ -5,5 +5,6 @@
 #include "tropism/agent.h"
 #include "tropism/catalogue.h"
 #include "tropism/export.h"
+#include "tropism/import.h"
 
 #endif

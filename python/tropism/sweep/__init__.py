@@ -1,0 +1,1 @@
+"""The parts of `tropism sweep`: what to vary, and the search itself."""
