@@ -10,7 +10,7 @@ target_include_directories(tropism INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL
 install(TARGETS tropism EXPORT tropism)
 install(DIRECTORY include/tropism TYPE INCLUDE)
 if(TARGET tropism-cuda)
-  install(TARGETS tropism-cuda LIBRARY)
+  install(TARGETS tropism-cuda LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()
 
 # Unlike build/tropism it uses the shared library, beside which the CUDA module lies.
