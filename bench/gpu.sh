@@ -34,6 +34,7 @@ if [ "${1:-}" = pack ]; then
     bring yaml yaml-0.1 yaml.h
     bring jansson jansson jansson.h jansson_config.h
     bring csv csv csv.h
+    bring gif gif gif_lib.h
     exit
 fi
 
