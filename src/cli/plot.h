@@ -13,6 +13,7 @@ typedef struct {
     const char *label;
     trop_returns *runs;
     int run_count;
+    bool is_whole; /* Its runs are known to be complete, though their last episodes may not be. */
 } trop_plot_line;
 
 typedef struct {

@@ -74,7 +74,7 @@ static trop_status trace_line(const trop_plot *plot, const trop_plot_line *line,
                       ? trop_arena_print(plot->arena, "%d run%s", count, count == 1 ? "" : "s")
                       : NULL;
     /* Equal runs take unequal times, which needs no remark. */
-    if (short_runs > 0 && plot->x == TROP_BY_STEPS)
+    if (short_runs > 0 && !line->is_whole && plot->x == TROP_BY_STEPS)
         trop_print(
             stderr,
             "note: %d of the %d runs of %s ended early; the curve goes on while half remain\n",

@@ -89,6 +89,7 @@ static trop_status draw_curve(const trop_seed_group *group, fate wanted, const c
 {
     trop_arena *arena = &group->command->arena;
     trop_plot_line line = {group->command->words[0], TROP_NEW(arena, trop_returns, group->count)};
+    line.is_whole = wanted == FINISHED;
     trop_plot plot = {arena, .smoothing = TROP_USUAL_SMOOTHING, .lines = &line, .line_count = 1};
     TROP_TRY(arena->status);
     for (const trop_seed_run *run = group->runs; run < group->runs + group->count; run++)
