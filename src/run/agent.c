@@ -124,6 +124,8 @@ static trop_status build(trop_agent *agent, const trop_agent_plan *plan)
     if (run->target_return.is_set && run->eval_freq.is_set && run->eval_freq.value == 0)
         return trop_fail(TROP_BAD_INPUT, "target_return needs evaluations, but eval_freq is 0; "
                                          "raise that, or use target_train_return");
+    if (!plan->env && !plan->loop)
+        return trop_fail(TROP_BAD_INPUT, "the agent's environment or loop is NULL; describe one");
     if (plan->env)
         agent->source = *plan->env;
     TROP_TRY(plan->env ? trop_env_open(plan->env, (int)run->n_envs, &agent->env)

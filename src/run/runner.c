@@ -200,7 +200,7 @@ trop_status trop_agent_aim(trop_agent *agent, int64_t total_steps)
         trop_agent_note(agent,
                         "the learning rate reaches 0 at step %lld, the horizon that was fixed when "
                         "the run began, so later steps learn nothing; to learn on, resume with a "
-                        "constant learning_rate",
+                        "constant one, such as --learning-rate 1e-4",
                         (long long)agent->horizon);
     return TROP_OK;
 }

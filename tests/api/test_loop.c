@@ -1,5 +1,5 @@
 /* A program's own loop drives the same parts as trop_agent_learn. */
-#include "support/runs.h"
+#include "support/saved_runs.h"
 
 enum { STEPS = 400, COPIES = 2 };
 

@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "support/runs.h"
+#include "support/saved_runs.h"
 
 /* Its rows are 109 bytes, so 10,000 steps make a file. Nothing is learned, to be quick. */
 static trop_agent *collector(const char *seed, const char *capacity, const char *folder)

@@ -52,6 +52,23 @@ TEST(the_same_seed_gives_the_same_bytes_on_any_device_and_any_number_of_threads)
     }
 }
 
+TEST(a_checkpoint_moves_between_devices)
+{
+    const char *folder = scratch_path("moved");
+    for (const short_run *run = short_runs; run < short_runs_end; run++) {
+        trop_agent *agent = learn(start(run, "eval_freq=0 horizon=240 device=opaque"), 80);
+        for (int leg = 0; leg < 2; leg++) {
+            assert_ok(trop_agent_save(agent, folder, true));
+            trop_agent_free(agent);
+            assert_ok(trop_agent_load(folder, NULL,
+                                      TROP_WORDS(leg ? "device=opaque" : "device=cpu"), &agent));
+            learn(agent, (leg ? 240 : 160) - trop_agent_progress(agent)->steps);
+        }
+        assert_true(policy_digest(agent->policy) == result_of(run, "eval_freq=0 horizon=240"));
+        trop_agent_free(agent);
+    }
+}
+
 TEST(the_device_gets_a_pool_only_if_several_threads_may_run)
 {
     trop_agent *one = start(short_runs, "threads=1"), *two = start(short_runs, "threads=2");
@@ -99,6 +116,7 @@ int main(void)
         cmocka_unit_test(every_algorithm_has_a_short_run),
         cmocka_unit_test(
             the_same_seed_gives_the_same_bytes_on_any_device_and_any_number_of_threads),
+        cmocka_unit_test(a_checkpoint_moves_between_devices),
         cmocka_unit_test(the_device_gets_a_pool_only_if_several_threads_may_run),
         cmocka_unit_test(a_device_allocates_nothing_once_training_is_steady),
         cmocka_unit_test(an_update_reads_nothing_back_and_acting_stays_on_the_cpu_unless_asked),

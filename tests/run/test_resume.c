@@ -1,6 +1,6 @@
 /* A run that is stopped and resumed must end as one that never stopped. */
 #include "format/table.h"
-#include "support/runs.h"
+#include "support/saved_runs.h"
 
 enum { STEPS = 500 };
 

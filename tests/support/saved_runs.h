@@ -1,6 +1,6 @@
 /* Small runs, for tests that save and resume them. */
-#ifndef TESTS_SUPPORT_RUNS_H
-#define TESTS_SUPPORT_RUNS_H
+#ifndef TESTS_SUPPORT_SAVED_RUNS_H
+#define TESTS_SUPPORT_SAVED_RUNS_H
 
 #include "support/agents.h"
 

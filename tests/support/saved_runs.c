@@ -1,4 +1,4 @@
-#include "support/runs.h"
+#include "support/saved_runs.h"
 
 /* Sets those that the algorithm has, and tells whether that was all of them. */
 static bool set_known(trop_options *options, const char *settings)
