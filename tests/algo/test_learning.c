@@ -1,7 +1,11 @@
 /* Each algorithm learns a real task, on every one of several seeds. */
 #include "support/agents.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#define SEEDS 1 /* Training is ten times slower there. */
+#else
 #define SEEDS 3
+#endif
 #define PENDULUM " net_arch=32,32 batch_size=64 learning_rate=3e-3 gamma=0.98 learning_starts=500 "
 
 /* Training stops at the target, which fresh episodes must then nearly confirm. */
