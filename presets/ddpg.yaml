@@ -11,14 +11,18 @@ default:
   normalize: observations
 
 Pendulum-v1:
-  steps: 12000
+  steps: 16000
+  n_envs: 8
+  gradient_steps: -1
   net_arch: [32, 32]
   batch_size: 64
   learning_rate: lin_5e-3
+  learning_starts: 2000
   gamma: 0.98
   tau: 0.02
   n_steps: 2
-  noise_std: 0.2
+  noise_std: 0.3
+  reward_scale: 0.2 # Small values of Q are reached in fewer steps of Adam.
 
 # Noise that drifts reaches the flag; noise that is new at each step never does. The long warm-up
 # finds the flag before the actor can learn that standing still saves fuel.
@@ -38,7 +42,7 @@ MountainCarContinuous-v0:
   learning_starts: 8000
 
 Quadrotor-v0:
-  steps: 300000
+  steps: 160000
   n_envs: 8
   gradient_steps: 2
   net_arch: [64, 64]

@@ -27,10 +27,16 @@ Acrobot-v1:
   steps: 60000
   buffer_size: 20000
 
+# Random actions never reach the flag. Q starts too high, so a greedy car seeks out new states; a
+# slow target and a short replay keep it doing so.
 MountainCar-v0:
   <<: *general
-  steps: 120000
-  learning_rate: lin_3e-3
-  target_update_interval: 600
+  steps: 100000
+  batch_size: 32
+  buffer_size: 10000
+  learning_rate: lin_5e-3
+  target_update_interval: 1500
+  exploration_fraction: 0.02
   gamma: 0.98
+  n_steps: 8
   normalize: observations # The speed is under 0.07, and would hardly be seen.

@@ -59,12 +59,13 @@ MountainCarContinuous-v0:
 
 Pendulum-v1:
   steps: 100000
-  n_envs: 16
-  n_steps: 64
-  batch_size: 128
-  gamma: 0.95
+  n_envs: 8
+  n_steps: 256 # A rollout holds whole episodes, and so both the swing and the balance.
+  gamma: 0.93
   gae_lambda: 0.9
-  learning_rate: lin_5e-3
+  learning_rate: lin_1e-2
+  log_std_init: -0.7
+  ent_coef: 0.01
   net_arch: [32, 32]
   normalize: rewards
 

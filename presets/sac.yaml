@@ -43,7 +43,7 @@ MountainCarContinuous-v0:
   ent_coef: 0.05
 
 Quadrotor-v0:
-  steps: 300000
+  steps: 160000
   n_envs: 8
   gradient_steps: 2
   net_arch: [64, 64]

@@ -12,13 +12,15 @@ static void use_preset(const char *algorithm, const char *env_id)
     assert_ok(trop_options_use_preset(options, env_id, &info));
 }
 
-/* With any of these, --steps or --net-arch over a preset would do only part of what it says. */
-static void assert_leaves_flags_their_meaning(const trop_yaml *entry)
+/* Otherwise --steps or --net-arch over a preset would do only part of what it says. */
+static void assert_leaves_flags_their_meaning(void)
 {
-    static const char *const names[] = {"horizon", "max_episodes", "target_return",
-                                        "target_train_return", "critic_arch"};
-    for (int i = 0; i < TROP_COUNT(names); i++)
-        assert_null(trop_yaml_get(entry, names[i]));
+    assert_option("horizon", "auto");
+    assert_option("max_episodes", "0");
+    assert_option("target_return", "none");
+    assert_option("target_train_return", "none");
+    if (trop_options_get(options, "critic_arch"))
+        assert_option("critic_arch", "auto");
 }
 
 TEST(every_entry_loads)
@@ -33,7 +35,7 @@ TEST(every_entry_loads)
             use_preset(file->algorithm, entry->key);
             assert_non_null(trop_yaml_get(entry, "steps"));
             assert_option("steps", trop_yaml_get(entry, "steps")->text);
-            assert_leaves_flags_their_meaning(entry);
+            assert_leaves_flags_their_meaning();
         }
     }
     trop_arena_free(&arena);
@@ -41,7 +43,7 @@ TEST(every_entry_loads)
 
 TEST(every_builtin_task_that_an_algorithm_takes_has_an_entry)
 {
-    static const char *const algorithms[] = {"dqn", "a2c", "ppo", "ddpg", "td3", "sac"};
+    static const char *const algorithms[] = {"dqn", "a2c", "ppo", "ddpg", "td3", "sac", "crossq"};
     for (int a = 0; a < TROP_COUNT(algorithms); a++) {
         for (size_t i = 0; trop_builtin_id(i); i++) {
             trop_agent *agent;
