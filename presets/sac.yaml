@@ -55,11 +55,22 @@ Quadrotor-v0:
   n_steps: 3
   normalize: observations
 
-# MuJoCo's walkers.
-HalfCheetah-v5: &mujoco
+# With scaled observations and a higher rate, small networks learn to run in fewer steps than large.
+HalfCheetah-v5:
+  steps: 300000
+  net_arch: [128, 128]
+  batch_size: 128
+  learning_rate: 1e-3
+  learning_starts: 10000
+  tau: 0.01
+  policy_delay: 2
+  ent_coef_init: 0.1
+  normalize: observations
+
+# MuJoCo's other walkers, with RL Zoo's settings.
+Hopper-v5: &mujoco
   steps: 1000000
   learning_starts: 10000
 Ant-v5: *mujoco
-Hopper-v5: *mujoco
 Humanoid-v5: *mujoco
 Walker2d-v5: *mujoco
