@@ -23,6 +23,9 @@ TROP_API trop_status trop_agent_keep_run(trop_agent *agent, const char *folder, 
 TROP_API trop_status trop_agent_learn(trop_agent *agent, int64_t steps,
                                       const trop_watcher *watcher);
 
+/* Stretches or shrinks the run's schedules, so that they end at this step. */
+TROP_API trop_status trop_agent_set_horizon(trop_agent *agent, int64_t step);
+
 /* Gives up the episodes under way and starts new ones, as when something else has used the
  * environment. Learning does so itself after a failure of the environment. */
 TROP_API trop_status trop_agent_restart_episodes(trop_agent *agent);

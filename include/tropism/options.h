@@ -45,6 +45,10 @@ TROP_API trop_status trop_options_load(trop_options *options, const char *path, 
 /* The same for YAML or JSON text, such as {"policy_kwargs": {"net_arch": [64, 64]}}. */
 TROP_API trop_status trop_options_parse(trop_options *options, const char *yaml);
 
+/* Sets the options that shape a policy, such as net_arch, to those of a run or a policy's file, so
+ * that init_from can take its weights. */
+TROP_API trop_status trop_options_fit_policy(trop_options *options, const char *path);
+
 /* Writes every option as a file for trop_options_load. env_id and env_args may be NULL. */
 TROP_API trop_status trop_options_save(const trop_options *options, const char *env_id,
                                        const char *const *env_args, const char *path);

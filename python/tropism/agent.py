@@ -60,6 +60,7 @@ class Agent:
             self._restart_if_needed()
             return wanted
 
+        self._revive_learning_rate(steps)
         watch(lambda _: self._restart_if_needed(), self.env.errors)
         watch(
             lambda watcher: learn(self._handle, c_int64(steps), watcher),
@@ -68,6 +69,14 @@ class Agent:
             period if on_steps else 0,
         )
         self._tell_notes()
+
+    def _revive_learning_rate(self, steps: int) -> None:
+        """A rate that has fallen to 0 would learn nothing, so its fall is drawn out."""
+        chosen, taken = self.options(), self.progress().steps
+        horizon = chosen["steps" if chosen["horizon"].lower() == "auto" else "horizon"]
+        falls = chosen.get("learning_rate", "").lower().startswith("lin_")
+        if falls and steps > 0 and taken >= float(horizon) > 0:
+            call("trop_agent_set_horizon", self._handle, c_int64(taken + steps))
 
     def _restart_if_needed(self) -> int:
         if self.needs_restart:

@@ -90,6 +90,9 @@ class Options:
             library.read_texts(info.env_args),
         )
 
+    def fit_policy(self, path: Place) -> None:
+        call("trop_options_fit_policy", self.handle, text(path))
+
     def set(self, name: str, value: str) -> None:
         call("trop_options_set", self.handle, text(name), text(value))
 

@@ -12,7 +12,6 @@ from tropism.environment import UNNAMED, Environment, identify
 from tropism.library import BadInputError
 from tropism.options import Options, Place
 from tropism.policy import Policy
-from tropism.policy_file import PolicyFile
 
 if TYPE_CHECKING:
     from tropism.environment import EnvLike
@@ -41,6 +40,8 @@ class Recipe:
         task = None if self.env is None else identify(self.env)[1]
         base = chosen.start_from(task, self.config, self.preset)
         env = self.environment(base.env, base.env_args)
+        if str(start := self.keywords.get("init_from", "none")).lower() != "none":
+            chosen.fit_policy(start)
         if env.copies is not None:
             _fit_copies(chosen, env.copies)
         chosen.update(self._changes(env))
@@ -57,9 +58,7 @@ class Recipe:
         if (path / CHECKPOINT).is_file():
             changes = [f"{name}={value}" for name, value in self._changes(env).items()]
             return Agent.load(path, env, changes)
-        known = Options(self.algorithm).all()
-        shape = {name: value for name, value in PolicyFile(path).options.items() if name in known}
-        keywords = {**shape, "init_from": path, **self.keywords}
+        keywords = {"init_from": path, **self.keywords}
         config = path / "config.yaml" if (path / "config.yaml").is_file() else None
         args = dict(arg.split("=", 1) for arg in env.args)
         return Recipe(self.algorithm, env.given, keywords, args, self.eval_env, config).create()

@@ -19,7 +19,7 @@ TYPES = {
     "none, or a number": "float | None",
     "true or false": "bool",
     "up to": "Sequence[int] | str",
-    "text": "str | PathLike[str]",
+    "text": "str | PathLike[str] | None",
 }
 
 OWN_KEYWORDS = """\

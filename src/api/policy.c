@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "env/view.h"
 #include "run/evaluate.h"
+#include "run/options.h"
 
 void trop_policy_free(trop_policy *policy)
 {
@@ -77,5 +78,18 @@ trop_status trop_policy_show(trop_policy *policy, const trop_env_source *env, in
         status = trop_evaluate(&evaluator,
                                &(trop_evaluation){policy, episodes, seed, &watch, &unknown}, out);
     trop_evaluator_close(&evaluator);
+    return status;
+}
+
+trop_status trop_options_fit_policy(trop_options *options, const char *path)
+{
+    trop_policy *policy;
+    trop_status status = trop_policy_load(path, &policy);
+    for (int i = 0; status == TROP_OK && i < policy->settings.count; i++) {
+        const trop_setting *setting = &policy->settings.list[i];
+        if (trop_options_get(options, setting->option->name))
+            status = trop_options_set(options, setting->option->name, setting->text);
+    }
+    trop_policy_destroy(policy);
     return status;
 }

@@ -11,6 +11,10 @@ static trop_status take_rest(trop_command *command, const char **search, const c
 {
     for (const trop_flag *flag = command->flags; flag < command->flags + command->flag_count;
          flag++) {
+        if (trop_same_name(flag->name, "seeds"))
+            return trop_fail(
+                TROP_BAD_INPUT,
+                "sweep has no --seeds; --trial-seeds N says how many judge each trial");
         if (trop_same_name(flag->name, "search"))
             *search++ = flag->value ? flag->value : "";
         else if (!flag->is_taken)

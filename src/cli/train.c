@@ -28,6 +28,16 @@ static trop_status set_option(trop_options *options, const trop_flag *flag)
     return trop_options_set(options, flag->name, flag->value ? flag->value : "true");
 }
 
+/* The network takes the shape of the one that it starts from. */
+static trop_status take_starting_point(trop_command *command, trop_options *options)
+{
+    const char *path;
+    TROP_TRY(trop_take_text(command, "init-from", &path));
+    if (path && !trop_same_name(path, "none"))
+        TROP_TRY(trop_options_fit_policy(options, path));
+    return path ? trop_options_set(options, "init_from", path) : TROP_OK;
+}
+
 /* The algorithm's defaults, then a preset or a file, then the flags. */
 static trop_status gather_options(trop_command *command, training *run)
 {
@@ -44,6 +54,7 @@ static trop_status gather_options(trop_command *command, training *run)
     else if (uses_preset && command->words[1])
         TROP_TRY(trop_options_use_preset(run->options, command->words[1], &info));
     run->entry = info.entry;
+    TROP_TRY(take_starting_point(command, run->options));
 
     run->env = (trop_env_source){command->words[1] ? command->words[1] : info.env_id,
                                  .provider = command->provider};
@@ -184,6 +195,8 @@ const trop_subcommand trop_train_command = {
     "  --config FILE        Options from YAML (ours or RL Zoo's), not the preset\n"
     "  --preset none        Start from the algorithm's defaults, not tuned settings\n"
     "  --env-arg KEY=VALUE  An argument for the environment; may be repeated\n"
+    "  --env-workers N      Step a Gymnasium task's copies (--n-envs) in N processes\n"
+    "  --init-from RUN      Start from this policy's shape and weights\n"
     "  --quiet              Show no progress\n"
     "  --OPTION VALUE       Any option that tropism help ALGO lists",
     1,

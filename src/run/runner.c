@@ -184,6 +184,14 @@ static trop_status set_count(trop_agent *agent, const char *option, int64_t coun
     return trop_options_set(agent->options, option, text);
 }
 
+trop_status trop_agent_set_horizon(trop_agent *agent, int64_t step)
+{
+    TROP_TRY(set_count(agent, "horizon", step));
+    agent->run.horizon = (trop_optional){true, (double)step};
+    agent->horizon = step;
+    return trop_agent_write_config(agent, &agent->folder);
+}
+
 trop_status trop_agent_aim(trop_agent *agent, int64_t total_steps)
 {
     trop_run_options *o = &agent->run;

@@ -88,7 +88,7 @@ def test_a_published_agent_acts_scores_and_starts_a_run(script, native, samples,
     np.testing.assert_allclose(np.ravel(actions), table["action"], atol=1e-5, rtol=0)
     assert native.json("eval", "run", "--episodes", 20)["return_mean"] >= least
 
-    words = "--config", "run/config.yaml", "--init-from", "run", "--steps", 8
+    words = env, "--init-from", "run", "--steps", 8
     assert native.json("train", algorithm, *words, "--n-eval-episodes", 20)["return_mean"] >= least
 
 

@@ -19,7 +19,7 @@ from tropism import BadInputError
 from tropism.options import algorithms
 from tropism.stubs import class_name
 
-SMALL = {"net_arch": [8], "batch_size": 16}
+SMALL = {"net_arch": [8], "batch_size": 16, "preset": None}
 
 
 def policy_bytes(model, folder):
@@ -179,7 +179,7 @@ def test_a_policy_s_file_goes_on_from_its_weights(tmp_path):
     model.save(tmp_path / "a.safetensors")
     loaded = tropism.load(tmp_path / "a.safetensors", learning_starts=10)
     assert loaded.learn(5).predict([0, 1, 0]) == model.predict([0, 1, 0])
-    assert loaded.learn(100).predict([0, 1, 0]) != model.predict([0, 1, 0])
+    assert loaded.learn(1000).predict([0, 1, 0]) != model.predict([0, 1, 0])
 
 
 def test_loading_and_saving_refuse_what_would_go_wrong(tmp_path):
@@ -213,10 +213,18 @@ def test_only_an_unchanged_instance_is_recorded_by_its_id(tmp_path):
             tropism.load(tmp_path).evaluate()
 
 
-def test_learning_past_the_end_of_a_schedule_warns():
-    model = tropism.A2C("CartPole-v1", learning_rate="lin_1e-3").learn(100)
+def test_a_finished_model_goes_on_learning_though_its_rate_fell_to_zero(tmp_path):
+    model = tropism.A2C("Pendulum-v1", learning_rate="lin_1e-3", preset=None).learn(100)
+    model.save(tmp_path)
+    loaded = tropism.load(tmp_path).learn(100)
+    assert loaded.options["horizon"] == "200"
+    assert loaded.predict([0, 1, 0]) != model.predict([0, 1, 0])
+
+
+def test_a_call_that_runs_past_the_horizon_warns():
+    model = tropism.A2C("CartPole-v1", learning_rate="lin_1e-3", horizon=100)
     with pytest.warns(UserWarning, match="reaches 0 at step 100"):
-        model.learn(100)
+        model.learn(200)
 
 
 def test_callbacks_come_by_steps_and_can_stop_the_training(tmp_path):
@@ -258,7 +266,7 @@ def episode_lengths(run):
 
 def test_evaluating_in_the_training_instance_restarts_its_episode(tmp_path):
     env = toy_envs.Counter(length=7)
-    model = tropism.A2C(env, out=tmp_path)
+    model = tropism.A2C(env, out=tmp_path, preset=None)
     scores = []
     model.learn(30, lambda _: scores.append(model.evaluate(episodes=2)), callback_freq=10)
     assert scores == [tropism.Score(2, 7, 0, 7)] * 3
@@ -270,7 +278,7 @@ def test_evaluating_in_the_training_instance_restarts_its_episode(tmp_path):
 
 def test_learning_goes_on_in_a_new_episode_after_a_failure(tmp_path):
     env = toy_envs.Faulty(when="never")
-    model = tropism.A2C(env, out=tmp_path).learn(1)
+    model = tropism.A2C(env, out=tmp_path, preset=None).learn(1)
     env.when = "step"
     with pytest.raises(ZeroDivisionError):
         model.learn(1)
@@ -297,7 +305,9 @@ def test_periodic_evaluations_use_the_second_environment():
 
 
 def test_choices_that_start_below_zero_are_learned():
-    model = tropism.PPO(Spaced(actions=OFFSET_CHOICE), n_steps=128, gamma=0).learn(1000)
+    model = tropism.PPO(
+        Spaced(actions=OFFSET_CHOICE), n_steps=128, gamma=0, learning_rate=0.003, preset=None
+    ).learn(1000)
     assert set(model.predict(np.eye(3))[0]) == {-1}
 
 

@@ -54,7 +54,7 @@ def test_a_search_that_is_stopped_and_resumed_ends_the_same(script, tmp_path):
     whole = script.json(*QUICK, "--trials", 12, "--out", "whole")
     for number, status, line in [(signal.SIGKILL, -9, "3/12"), (signal.SIGINT, 130, "7/12")]:
         with script.start(*QUICK, "--trials", 12, "--out", "in parts?") as run:
-            assert any(text.startswith(line) for text in run.stderr)
+            assert any(text.lstrip().startswith(line) for text in run.stderr)
             run.send_signal(number)
             assert "Traceback" not in run.communicate()[1]
         assert run.returncode == status
@@ -70,7 +70,7 @@ def test_a_search_that_is_stopped_and_resumed_ends_the_same(script, tmp_path):
 def test_a_folder_serves_one_search_at_a_time(script):
     with script.start(*QUICK, "--trials", 10**5) as run:
         try:
-            assert any(text.startswith("1/") for text in run.stderr)
+            assert any(text.lstrip().startswith("1/") for text in run.stderr)
             assert "another process" in script(*QUICK, status=2).stderr
         finally:
             run.kill()
@@ -84,6 +84,7 @@ def test_a_folder_serves_one_search_at_a_time(script):
         (["--search", "gamma"], "NAME=LOW..HIGH"),
         (["--search", "n_epochs=1..3"], "cannot be searched"),
         (["--env-arg", "colour=red"], "colour"),
+        (["--seeds", 3], "--trial-seeds"),
         (["--trials", 0], "trials is 0"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import shlex
 import sys
 import zipfile
 import zlib
@@ -63,8 +64,8 @@ def run(agent: str, env: str | None, vecnormalize: str | None, out: str, overwri
         "run": out,
         "algorithm": algorithm,
         "net_arch": shape["net_arch"],
-        "text": f"imported a {algorithm} policy (hidden layers {widths}) into {out}\n"
-        f"to score it: tropism eval {out}{'' if env else ' ENV'}",
+        "text": f"imported {algorithm}'s policy, with hidden layers {widths}, into {out}\n"
+        f"to score it: tropism eval {shlex.quote(out)}{'' if env else ' ENV'}",
     }
 
 

@@ -48,7 +48,7 @@ def run(plan: dict[str, Any], trials: int, final_seeds: int, out: str | None, qu
         "algorithm": algorithm,
         "environment": env,
         "--env-arg": env_args,
-        **start,
+        **{name: value for name, value in start.items() if name != "threads"},
         "--search": {name: str(distribution) for name, distribution in ranges.items()},
         "--trial-seeds": plan["trial_seeds"],
         "--seed": plan["seed"],
@@ -61,7 +61,7 @@ def run(plan: dict[str, Any], trials: int, final_seeds: int, out: str | None, qu
         try:
             while (done := len(search.finished())) < trials:
                 trial = search.try_next(plan["trial_seeds"])
-                say(f"{done + 1}/{trials}  {_describe(search, trial)}")
+                say(f"{done + 1:>{len(str(trials))}}/{trials}  {_describe(search, trial)}")
             finals = [
                 (trial, _confirm(search, trial, final_seeds, say)) for trial in search.finalists()
             ]
@@ -148,7 +148,8 @@ def _write_table(search: Search, path: Path) -> None:
         table.writeheader()
         for number, trial in enumerate(search.finished(), 1):
             values = {name: search.base[name] for name in search.space}
-            result = {"trial": number, "state": _outcome(trial), "return": trial.value}
+            score = "" if trial.value is None else f"{trial.value:.7g}"
+            result = {"trial": number, "state": _outcome(trial), "return": score}
             table.writerow(values | space.as_options(trial, search.base) | result)
 
 
