@@ -139,10 +139,9 @@ static trop_status find_entry(trop_config_reader *r, const trop_yaml *root, cons
         if (is_entry(r, node))
             trop_suggestion_offer(&suggestion, node->key);
         else if (!is_header(node))
-            return at_line(r, node,
-                           trop_fail(TROP_BAD_INPUT,
-                                     "%s is outside every entry; indent it under its task",
-                                     node->key));
+            return trop_fail(TROP_BAD_INPUT,
+                             "%s: line %d: %s is outside every entry; indent it under its task",
+                             r->name, node->line, node->key);
     }
     if (!env_id)
         return trop_fail(TROP_BAD_INPUT,
