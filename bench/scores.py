@@ -135,8 +135,8 @@ def measure(row: Row, seed: int) -> Result:
         if env == "Quadrotor-v0":
             score = percent_hovering(policy, EVALUATION_SEED + seed)
         else:
-            flags = ("--episodes", EPISODES, "--seed", EVALUATION_SEED + seed)
-            score = tropism(env, "eval", policy, env, *flags)[0]["return_mean"]
+            episodes = ("--episodes", EPISODES, "--seed", EVALUATION_SEED + seed)
+            score = tropism(env, "eval", policy, env, *episodes)[0]["return_mean"]
     return Result(score, run["steps"], seconds)
 
 
