@@ -217,6 +217,7 @@ class Model:
         path = Path(path)
         with self._lock:
             if path.suffix == ".safetensors":
+                path.parent.mkdir(parents=True, exist_ok=True)
                 self._open_policy().save(path)
                 return
             is_copy = (path / CHECKPOINT).exists() and not (path / "progress.csv").exists()

@@ -48,6 +48,7 @@ from tropism.library import BadInputError as BadInputError
 from tropism.library import RunError as RunError
 from tropism.model import Model as Model
 from tropism.model import Score as Score
+from tropism.options import Place
 from tropism.watch import Progress as Progress
 
 __version__: str
@@ -60,19 +61,7 @@ class {name}(Model):
     """
 
     def __init__(
-        self,
-        policy_or_env: EnvLike | None = None,
-        /,
-        env: EnvLike | None = None,
-        *,
-        env_args: Mapping[str, object] | None = None,
-        env_workers: int = 0,
-        eval_env: EnvLike | None = None,
-        config: str | PathLike[str] | None = None,
-        preset: str | None = "auto",
-        out: str | PathLike[str] | None = None,
-        overwrite: bool = False,
-        verbose: int = 0,
+        {shared},
         policy: str = "MlpPolicy",
         policy_kwargs: Mapping[str, Any] | None = None,
 {keywords}    ) -> None: ...
@@ -108,10 +97,20 @@ def manual(algorithm: str) -> str:
     )
 
 
+def _shared_parameters() -> str:
+    """Those of Model, read from its source, as importing that needs numpy."""
+    source = ast.parse(Path(__file__).with_name("model.py").read_text(encoding="utf-8"))
+    functions = (node for node in ast.walk(source) if isinstance(node, ast.FunctionDef))
+    parameters = next(node.args for node in functions if node.name == "__init__")
+    parameters.kwarg = None
+    return ast.unparse(parameters)
+
+
 def stub() -> str:
     classes = (
         CLASS.format(
             name=class_name(algorithm),
+            shared=_shared_parameters(),
             manual=textwrap.indent(manual(algorithm), "    ").lstrip(),
             keywords="".join(
                 f"        {info.name}: {type_of(info)} = ...,\n"

@@ -8,6 +8,7 @@
 #include "env/vectoriser.h"
 
 #define GYM_PREFIX "gym:"
+#define WORKERS_PREFIX "env_workers="
 
 static const struct {
     const char *id;
@@ -81,6 +82,12 @@ static trop_status open_from_provider(trop_env *env, const trop_env_source *sour
 
 static trop_status open_task(trop_env *env, const trop_task *task, const char *const *args)
 {
+    for (const char *const *arg = args; arg && *arg; arg++)
+        if (strncmp(*arg, WORKERS_PREFIX, strlen(WORKERS_PREFIX)) == 0)
+            return trop_fail(TROP_BAD_INPUT,
+                             "env_workers is for Gymnasium's environments, but %s is C code, which "
+                             "threads spread; leave it out, or name Gymnasium's as gym:ID",
+                             env->id);
     trop_env_provider provider = trop_task_provider(task);
     return provider.open(provider.self, env->id, args, env->copies, &env->vector);
 }

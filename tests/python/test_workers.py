@@ -106,7 +106,7 @@ def test_workers_end_with_their_run(script, fate, number, status):
     [
         (["toy_envs:Counter-v0", "--env-workers", "two"], "must be a whole number"),
         (["toy_envs:Countr-v0", "--env-workers", 2], 'did you mean "Counter-v0"?'),
-        (["Pendulum-v1", "--env-workers", 2], "env_workers"),
+        (["Pendulum-v1", "--env-workers", 2], "gym:ID"),
     ],
 )
 def test_bad_input_is_refused(script, words, cause):
