@@ -210,6 +210,21 @@ OPERANDS(unstandardise)
     USES(precision, STATISTICS), USES(mean, STATISTICS), USES(along, STATISTICS);
 }
 
+#define STOPS(w) ((size_t)trop_stops(w, (w).height) * trop_stops(w, (w).width))
+#define PIXELS(w) ((size_t)(w).height * (w).width)
+
+OPERANDS(patches)
+{
+    size_t images = call->rows / a->window.size / STOPS(a->window);
+    USES(to, PLACES), USES(images, images * PIXELS(a->window) * a->window.channels);
+}
+
+OPERANDS(unpatch)
+{
+    size_t patches = call->rows / PIXELS(a->window) * STOPS(a->window);
+    USES(to, PLACES), USES(patches, patches * a->window.size * a->window.size * call->cols);
+}
+
 OPERANDS(adam_prepare)
 {
     USES(plan, PLACES), USES(loss, 1), USES(fault, 1);

@@ -186,6 +186,27 @@ ADAM_CASE(adam)
 ADAM_CASE(adam_track)
 CASE(polyak, .tau = 0.3F)
 
+/* These two take their grid from a window, and from the given grid only its scale. */
+static trop_window window_for(int variant, int cols)
+{
+    return (trop_window){7, 6 + ODD, TROP_MIN(cols, 37), 3 - variant % 3, 1 + variant / 2};
+}
+
+static void patches_case(trop_call *call, int variant, int rows, int cols)
+{
+    trop_window w = window_for(variant, cols);
+    int patches = (1 + rows / 20) * trop_stops(w, w.height) * trop_stops(w, w.width);
+    trop_call_set(call, TROP_OP_patches, &(trop_patches_args){.window = w}, patches * w.size,
+                  w.size * w.channels);
+}
+
+static void unpatch_case(trop_call *call, int variant, int rows, int cols)
+{
+    trop_window w = window_for(variant, cols);
+    trop_call_set(call, TROP_OP_unpatch, &(trop_unpatch_args){.window = w, .add = ODD},
+                  (1 + rows / 20) * w.height * w.width, w.channels);
+}
+
 #define CASE_ENTRY(name, ...) name##_case,
 static void (*const element_cases[])(trop_call *, int, int, int) = {TROP_ELEMENT_OPS(CASE_ENTRY)};
 

@@ -10,6 +10,7 @@
 #include "backend/ops/matmul.h"
 #include "backend/ops/moves.h"
 #include "backend/ops/norms.h"
+#include "backend/ops/patches.h"
 
 #define TROP_ELEMENT_OPS(X) \
     TROP_FORMULAS(X) \
@@ -33,6 +34,8 @@
     X(rescale, ) \
     X(ungain, ) \
     X(unstandardise, ) \
+    X(patches, ) \
+    X(unpatch, ) \
     X(adam_prepare, ) \
     X(adam, ) \
     X(adam_track, ) \

@@ -22,6 +22,11 @@ trop_tensor trop_argmax(trop_tape *t, trop_tensor x);
 trop_tensor trop_dense(trop_tape *t, trop_tensor x, trop_tensor weight, trop_tensor bias,
                        trop_activation activation);
 
+/* A dense layer on every patch that the window covers. Each row of `images`, and of the result, is
+ * an image of [height, width, channels]; weight is [members, size * size * channels, filters]. */
+trop_tensor trop_convolve(trop_tape *t, trop_tensor images, trop_window window, trop_tensor weight,
+                          trop_tensor bias, trop_activation activation);
+
 /* Moves. */
 
 trop_tensor trop_reshape(trop_tape *t, trop_tensor x, trop_shape shape);

@@ -37,6 +37,7 @@ struct trop_node {
         const float *index, *probabilities;
         float scale;
         int offset;
+        trop_window window;
         struct {
             const float *standard, *precision;
             bool by_row, are_given;
