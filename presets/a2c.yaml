@@ -4,6 +4,7 @@
 
 default: &general
   steps: 1000000
+  net_arch: auto
   n_envs: 16
   n_steps: 16
   gae_lambda: 0.95
@@ -58,6 +59,7 @@ Pendulum-v1:
 
 Quadrotor-v0:
   <<: *general
+  net_arch: [64, 64]
   steps: 3000000
   n_envs: 64
   n_steps: 8

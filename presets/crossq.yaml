@@ -4,7 +4,7 @@
 
 default: &general
   steps: 100000
-  net_arch: [128, 128]
+  net_arch: auto
   critic_arch: auto
   batch_size: 128
   learning_rate: lin_1e-3

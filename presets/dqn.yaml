@@ -5,6 +5,7 @@
 
 default: &general
   steps: 300000
+  net_arch: auto
   batch_size: 64
   learning_rate: lin_1e-3
   learning_starts: 1000

@@ -5,6 +5,7 @@
 
 default: &general
   steps: 1000000
+  net_arch: auto
   n_envs: 16
   n_steps: 128
   batch_size: 128
@@ -95,6 +96,7 @@ Walker2d-v5: *mujoco
 # A short view and small noise keep it from learning to slide on its back.
 HalfCheetah-v5:
   <<: *general
+  net_arch: [64, 64]
   gamma: 0.98
   gae_lambda: 0.92
   log_std_init: -1

@@ -2,7 +2,7 @@
 
 default:
   steps: 100000
-  net_arch: [128, 128]
+  net_arch: auto
   batch_size: 128
   learning_rate: lin_1e-3
   tau: 0.01

@@ -18,7 +18,7 @@ typedef struct {
 } trop_host;
 
 /* Returns the exit status. Unlike the rest of the library it prints, and while it runs it handles
- * SIGINT and SIGTERM, and sends what others write on standard output to standard error.
+ * signals, and sends what others write on standard output to standard error.
  * host may be NULL. */
 TROP_API int trop_main(int argc, char **argv, const trop_host *host);
 

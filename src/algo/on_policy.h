@@ -18,10 +18,10 @@
     X(REAL, ent_coef, "0", 0, 1e3, "Weight of the entropy bonus") \
     X(REAL, vf_coef, "0.5", 0, 1e3, "Weight of the value loss")
 
+#define TROP_GAUSSIAN_OPTIONS(X) \
+    TROP_SDE_OPTIONS(X) TROP_LEARN_STD_OPTION(X) TROP_SDE_PERIOD_OPTION(X)
 #define TROP_ON_POLICY_OPTIONS(X) \
-    TROP_ROLLOUT_OPTIONS(X) \
-    TROP_CRITIC_OPTION(X) TROP_COMMON_OPTIONS(X) TROP_SDE_OPTIONS(X) TROP_LEARN_STD_OPTION(X) \
-        TROP_SDE_PERIOD_OPTION(X)
+    TROP_ROLLOUT_OPTIONS(X) TROP_CRITIC_OPTION(X) TROP_COMMON_OPTIONS(X) TROP_GAUSSIAN_OPTIONS(X)
 
 #define TROP_ON_POLICY_DEFAULTS \
     "activation", "tanh", "ortho_init", "true", "max_grad_norm", "0.5", "optimizer_eps", "1e-5"

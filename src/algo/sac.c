@@ -93,10 +93,9 @@ static trop_status init(trop_learner *learner)
     return trop_network_copy(&m->ac.targets, &learner->store, &m->ac.critics);
 }
 
+#define SDE_OPTIONS(X) TROP_SDE_OPTIONS(X) TROP_SDE_PERIOD_OPTION(X)
 #define ALL_OPTIONS(X) \
-    OWN_OPTIONS(X) \
-    TROP_TARGET_CRITIC_OPTIONS(X) TROP_ACTOR_CRITIC_OPTIONS(X) TROP_SDE_OPTIONS(X) \
-        TROP_SDE_PERIOD_OPTION(X)
+    OWN_OPTIONS(X) TROP_TARGET_CRITIC_OPTIONS(X) TROP_ACTOR_CRITIC_OPTIONS(X) SDE_OPTIONS(X)
 
 const trop_algorithm trop_sac = {
     .name = "sac",

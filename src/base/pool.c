@@ -19,7 +19,8 @@
 /* A worker that is later than this has lost its core to another program. The caller then works
  * alone for a while, as waiting would cost more than the help gives. */
 #define LATE_SECONDS 1e-3
-#define ALONE_PER_LATENESS 20
+#define ALONE_PER_LATENESS 10
+#define LONGEST_ALONE 0.05
 
 enum { IDLE, POSTED, TAKEN, STOP };
 
@@ -150,7 +151,7 @@ static void finish_part(trop_pool *pool, worker *w, double started)
     }
     double now = trop_seconds();
     if (now > finished + patience)
-        pool->alone_until = now + ALONE_PER_LATENESS * (now - finished);
+        pool->alone_until = now + fmin(LONGEST_ALONE, ALONE_PER_LATENESS * (now - finished));
 }
 
 void trop_pool_run(trop_pool *pool, trop_shared_work *job, const void *context, int64_t most_parts)

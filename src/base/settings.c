@@ -61,7 +61,7 @@ trop_status trop_settings_set(trop_settings *settings, const char *name, const c
         return refuse_name(settings, name);
     if (trop_option_parse(found->option, text, NULL) != TROP_OK)
         return trop_fail(TROP_BAD_INPUT, "%s; leave it out to get %s", trop_last_error(),
-                         found->fallback);
+                         found->text);
     const char *copy = trop_arena_print(settings->arena, "%s", text);
     if (!copy)
         return TROP_FAILED;

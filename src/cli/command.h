@@ -74,7 +74,9 @@ trop_status trop_refuse_other_flags(const trop_command *command);
 trop_status trop_make_new_folder(trop_command *command, const char *algorithm, const char *env_id,
                                  const char **out);
 
-/* Whether SIGINT or SIGTERM has come. */
+/* Between these two, SIGINT, SIGTERM and SIGHUP only request a stop, and SIGPIPE is ignored. */
+void trop_take_signals(void);
+void trop_give_back_signals(void);
 bool trop_is_stop_requested(void);
 
 /* Adds to the JSON result, if there is one. A number that is not finite is null. */

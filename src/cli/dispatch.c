@@ -1,7 +1,6 @@
 /* Runs one command line, and puts the process back as it found it. */
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -14,19 +13,6 @@ const trop_subcommand *const trop_subcommands[] = {
     &trop_train_command,  &trop_resume_command, &trop_eval_command, &trop_act_command,
     &trop_export_command, &trop_import_command, &trop_plot_command, &trop_sweep_command,
     &trop_check_command,  &trop_list_command,   &trop_help_command, NULL};
-
-static volatile sig_atomic_t stop_requested;
-
-static void request_stop(int signal_number)
-{
-    (void)signal_number;
-    stop_requested = 1;
-}
-
-bool trop_is_stop_requested(void)
-{
-    return stop_requested;
-}
 
 trop_status trop_find_subcommand(const char *name, const trop_subcommand **out)
 {
@@ -79,11 +65,14 @@ static trop_status dispatch(trop_command *command, int argc, char **argv)
 static trop_status run(trop_command *command, int argc, char **argv)
 {
     trop_status status = dispatch(command, argc, argv);
+    if (status != TROP_OK)
+        trop_put_text(command, "error", trop_last_error());
     if (json_object_size(command->json) > 0) {
         json_dumpf(command->json, command->out, JSON_REAL_PRECISION(9));
         fputc('\n', command->out);
     }
-    if ((fflush(command->out) != 0 || ferror(command->out)) && status == TROP_OK)
+    /* A reader that has seen enough, such as head, is no failure. */
+    if ((fflush(command->out) != 0 || ferror(command->out)) && errno != EPIPE && status == TROP_OK)
         return trop_fail(TROP_FAILED, "could not write the result: %s", strerror(errno));
     return status;
 }
@@ -96,12 +85,7 @@ int trop_main(int argc, char **argv, const trop_host *host)
         return TROP_BAD_INPUT;
     }
 
-    /* A second signal finds the default action, and ends a run that is stuck in its environment. */
-    struct sigaction stop = {.sa_handler = request_stop, .sa_flags = SA_RESTART | SA_RESETHAND};
-    struct sigaction old_interrupt, old_terminate;
-    stop_requested = 0;
-    sigaction(SIGINT, &stop, &old_interrupt);
-    sigaction(SIGTERM, &stop, &old_terminate);
+    trop_take_signals();
 
     /* Whatever an environment prints must not mix with the results. */
     fflush(stdout);
@@ -121,7 +105,6 @@ int trop_main(int argc, char **argv, const trop_host *host)
 
     json_decref(command.json);
     trop_arena_free(&command.arena);
-    sigaction(SIGINT, &old_interrupt, NULL);
-    sigaction(SIGTERM, &old_terminate, NULL);
+    trop_give_back_signals();
     return status == TROP_INTERRUPTED ? EXIT_INTERRUPTED : (int)status;
 }

@@ -16,7 +16,8 @@ static void print_overview(trop_command *command)
     }
     if (!command->json)
         trop_print(command->out,
-                   "\nWith --json, a command prints only one JSON object on standard output.\n"
+                   "\nWith --json, a command prints only one JSON object on standard output;\n"
+                   "if it fails, that has an \"error\".\n"
                    "Exit status: 0 done, 1 failed, 2 bad usage or input, 130 interrupted.\n"
                    "To start: tropism train sac Pendulum-v1\n");
 }

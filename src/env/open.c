@@ -109,6 +109,12 @@ static trop_status open_vector(trop_env *env, const trop_env_source *source)
         env->address = env->library.path;
         return open_task(env, env->library.task, source->args);
     }
+    const char *ending = strrchr(env->id, '.');
+    if (ending && (strcmp(ending, ".c") == 0 || strcmp(ending, ".cpp") == 0))
+        return trop_fail(TROP_BAD_INPUT,
+                         "%s is source code; build it first, as in cc -O2 -shared -fPIC FILE.c -o "
+                         "FILE.so -lm, and name the .so",
+                         env->id);
     env->origin = "provider";
     return open_from_provider(env, source);
 }

@@ -13,7 +13,7 @@
 #include "tropism/policy.h"
 
 #define TROP_NETWORK_OPTIONS(X) \
-    X(INTS, net_arch, "64,64", 1, 65536, "Widths of the hidden layers") \
+    X(INTS, net_arch, "64,64", 1, 65536, "Widths of the hidden layers; auto fits two to the task") \
     X(CHOICE, activation, "relu", TROP_ACTIVATION_NAMES, 0, "Function of the hidden layers") \
     X(BOOL, ortho_init, "false", 0, 0, "Start from orthogonal weights") \
     X(CHOICE, normalize, "false", "false|observations|rewards|true", 0, \

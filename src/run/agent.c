@@ -58,6 +58,22 @@ static trop_status describe_loop(const trop_loop *loop, int copies, trop_env **o
     return env->arena.status;
 }
 
+/* Two layers that widen with the task. A critic of continuous actions needs more than the others.
+ */
+static trop_status fit_net_arch(trop_agent *agent, trop_policy_kind kind)
+{
+    enum { NUMBERS_PER_SIZE = 16, MOST_SIZES = 4 };
+    if (!trop_same_name(trop_options_get(agent->options, "net_arch"), "auto"))
+        return TROP_OK;
+    const trop_spaces *spaces = &agent->env->spaces;
+    int sizes = 1 + (spaces->observation_size + spaces->action.size - 1) / NUMBERS_PER_SIZE;
+    int size = kind == TROP_SQUASHED_GAUSSIAN || kind == TROP_DETERMINISTIC ? 128 : 64;
+    int width = size * TROP_MIN(sizes, MOST_SIZES);
+    char text[32];
+    snprintf(text, sizeof text, "%d,%d", width, width);
+    return trop_options_set(agent->options, "net_arch", text);
+}
+
 static trop_status make_policies(trop_agent *agent, bool is_blank)
 {
     const trop_run_options *run = &agent->run;
@@ -69,6 +85,7 @@ static trop_status make_policies(trop_agent *agent, bool is_blank)
                              .env_args = agent->source.args};
     TROP_TRY(
         trop_algorithm_policy(agent->options->algorithm, &env->spaces.action, env->id, &plan.kind));
+    TROP_TRY(fit_net_arch(agent, plan.kind));
     TROP_TRY(trop_policy_create(&plan, run->device, run->seed, &agent->policy));
     /* The policy has copies of these, which last as long as the agent. */
     agent->source.id = agent->policy->plan.env_id;

@@ -82,8 +82,8 @@ static trop_status write_header(FILE *out, const void *context)
     return TROP_OK;
 }
 
-/* The user named the source alone, so a header of their own is not ours to replace. */
-static trop_status check_header_is_ours(const char *path)
+/* An environment's source is often one slip of the tab key away. */
+static trop_status check_is_ours(const char *path)
 {
     trop_bytes old = {"", 0};
     if (trop_path_exists(path))
@@ -94,7 +94,7 @@ static trop_status check_header_is_ours(const char *path)
     if (is_ours)
         return TROP_OK;
     return trop_fail(TROP_BAD_INPUT,
-                     "the header would replace %s, which tropism did not write; move that, or "
+                     "the export would replace %s, which tropism did not write; move that, or "
                      "choose another file name",
                      path);
 }
@@ -126,7 +126,8 @@ static trop_status write_files(trop_export *e, const char *path)
                          "C cannot include a header named %s; leave out quotes, \\, ? and control "
                          "characters",
                          e->header_name);
-    TROP_TRY(check_header_is_ours(header));
+    TROP_TRY(check_is_ours(path));
+    TROP_TRY(check_is_ours(header));
     TROP_TRY(trop_write_atomically(path, trop_export_source, e));
     return trop_write_atomically(header, write_header, e);
 }

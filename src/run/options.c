@@ -1,5 +1,7 @@
 #include "run/options.h"
 
+#include "base/text.h"
+
 #define TROP_OPTIONS_STRUCT trop_run_options
 const trop_option_group trop_run_group = TROP_OPTION_GROUP(TROP_RUN_OPTIONS);
 
@@ -60,6 +62,14 @@ void trop_options_free(trop_options *options)
 
 trop_status trop_options_set(trop_options *options, const char *name, const char *value)
 {
+    /* Other libraries' names, which look nothing like ours. */
+    static const char *const ours[][2] = {{"lr", "learning_rate"},      {"n_timesteps", "steps"},
+                                          {"total_timesteps", "steps"}, {"timesteps", "steps"},
+                                          {"num_envs", "n_envs"},       {"discount", "gamma"}};
+    for (int i = 0; name && i < TROP_COUNT(ours); i++)
+        if (trop_same_name(name, ours[i][0]))
+            return trop_fail(TROP_BAD_INPUT, "%s has no option \"%s\"; did you mean \"%s\"?",
+                             options->algorithm->name, name, ours[i][1]);
     return trop_settings_set(&options->settings, name ? name : "", value ? value : "");
 }
 

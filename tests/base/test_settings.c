@@ -56,12 +56,12 @@ TEST(the_last_value_set_is_kept_as_a_copy)
     assert_string_equal(trop_settings_find(&settings, "learning_rate")->text, "25e-2");
 }
 
-TEST(a_bad_value_names_the_default_and_changes_nothing)
+TEST(a_bad_value_names_the_present_one_and_changes_nothing)
 {
     trop_settings settings = settings_of(&learning, NULL);
     assert_ok(trop_settings_set(&settings, "gamma", "0.5"));
     assert_fails(trop_settings_set(&settings, "gamma", "1.5"), TROP_BAD_INPUT,
-                 "gamma is 1.5, but must be a number from 0 to 1; leave it out to get 0.9");
+                 "gamma is 1.5, but must be a number from 0 to 1; leave it out to get 0.5");
     assert_near(values_of(&settings).gamma, 0.5, 0);
 }
 
@@ -87,7 +87,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_owners_defaults_go_over_the_groups),
         cmocka_unit_test(the_last_value_set_is_kept_as_a_copy),
-        cmocka_unit_test(a_bad_value_names_the_default_and_changes_nothing),
+        cmocka_unit_test(a_bad_value_names_the_present_one_and_changes_nothing),
         cmocka_unit_test(an_unknown_name_gets_the_nearest),
         cmocka_unit_test(options_that_the_owner_lacks_read_as_their_defaults),
     };

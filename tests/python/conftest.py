@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,9 @@ import pytest
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 HANG_SECONDS = 600
+
+# A shell starts a background job with Ctrl-C ignored, and tests of it would then wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Command:

@@ -62,7 +62,7 @@ BAD_INPUT = [
     (("train", "sac", "missing.so"), "missing.so"),
     ((*TRAIN, "--learning-rat", 1), 'did you mean "learning_rate"?'),
     ((*TRAIN, "--clip-range", 0.1), "sac has no option"),
-    ((*TRAIN, "--gamma", 1.5), "from 0 to 1; leave it out to get 0.99"),
+    ((*TRAIN, "--gamma", 1.5), "from 0 to 1; leave it out to get 0.97"),
     ((*TRAIN, "--gamma", "nan"), "from 0 to 1"),
     ((*TRAIN, "--gamma"), "--gamma needs a value"),
     ((*TRAIN, "--init-from", "--quiet"), "--init-from needs a value"),
@@ -98,7 +98,7 @@ BAD_INPUT = [
 def test_bad_input_gets_advice_and_status_2_and_writes_nothing(native, tmp_path, words, advice):
     done = native("--json", *words, status=2)
     assert advice in done.stderr
-    assert done.stdout == ""
+    assert list(json.loads(done.stdout)) == ["error"]
     assert not any(tmp_path.iterdir())
 
 
@@ -116,3 +116,29 @@ def test_a_failed_check_has_status_1_and_still_gives_its_findings(script):
 def test_a_result_that_cannot_be_written_is_a_failure(native):
     with open("/dev/full", "w") as full:
         assert "could not write" in native("list", "algos", stdout=full, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        (("Pendulum-v1", "--lr", 0.1), 'did you mean "learning_rate"'),
+        (("Pendulum-v1", "--total-timesteps", 5), 'did you mean "steps"'),
+        (("Pendulum-v1", "--batch-size", 0), "leave it out to get 64"),
+        (("task.c",), "build it first"),
+    ],
+)
+def test_a_failure_under_json_is_one_object_with_the_advice(native, words, advice):
+    assert advice in native.json("train", "sac", *words, status=2)["error"]
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "task", "widths"),
+    [
+        ("ppo", "Pendulum-v1", "64,64"),
+        ("ppo", "Quadrotor-v0", "128,128"),
+        ("sac", "Quadrotor-v0", "256,256"),
+    ],
+)
+def test_automatic_widths_grow_with_the_task(native, tmp_path, algorithm, task, widths):
+    native("train", algorithm, task, "--net-arch", "auto", "--steps", 0, "--out", "run")
+    assert f"net_arch: {widths}\n" in (tmp_path / "run/config.yaml").read_text()

@@ -156,3 +156,7 @@ def test_bad_requests_write_nothing(native, tmp_path):
         assert cause in native("export", "run", *shlex.split(words), status=2).stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == ["mine.h", "run"]
     assert (tmp_path / "mine.h").read_text() == "int mine;\n"
+    (tmp_path / "mine.h").rename(tmp_path / "task.c")
+    done = native("export", "run", "--format", "c", "--out", "task.c", status=2)
+    assert "task.c, which tropism did not write" in done.stderr
+    assert (tmp_path / "task.c").read_text() == "int mine;\n"

@@ -92,6 +92,16 @@ def test_a_signal_saves_and_stops_within_a_round(native, tmp_path, number):
     assert saved(run, "learner.due") + saved(run, "learner.updates") == 1e9
 
 
+def test_a_closed_pipe_and_a_doubled_signal_do_not_lose_the_run(native, tmp_path):
+    run = tmp_path / "run"
+    with running(native, *BUSY, *OFTEN, "--steps", "1e9", "--out", "run") as process:
+        wait_until(lambda: saved(run, "actor.steps"), process)
+        process.stderr.close()
+        process.send_signal(signal.SIGHUP)
+        process.send_signal(signal.SIGTERM)
+        assert process.wait(HANG_SECONDS) == 130
+
+
 def kill_again_and_again(native, tmp_path, kills):
     """Each kill comes at a random moment: in start-up, in training, or in the middle of a save."""
     chance, run = random.Random(kills), tmp_path / "killed"
