@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/random.h"
 #include "base/text.h"
@@ -299,6 +300,15 @@ static trop_status check_causes(checker *c)
     return check_copies_are_apart(c, usual);
 }
 
+/* A failure of reset or step names its own cause, unless that is a number which is not finite. */
+static const char *cure_for(const char *failure)
+{
+    if (!strstr(failure, "but must be finite") && !strstr(failure, "is NaN, but must be"))
+        return "Mend this, and check again.";
+    return "Mend this, and check again. A NaN comes from a division by zero, a root or logarithm "
+           "of a negative number, dynamics that blow up, or an entry that is never written.";
+}
+
 static trop_status check_all(checker *c)
 {
     check_action_bounds(c);
@@ -307,10 +317,7 @@ static trop_status check_all(checker *c)
         status = check_causes(c);
     if (status == TROP_OK || status == TROP_INTERRUPTED)
         return status;
-    report(c, ERROR,
-           "Mend this, and check again. A NaN comes from a division by zero, a root or logarithm "
-           "of a negative number, dynamics that blow up, or an entry that is never written.",
-           "%s", trop_last_error());
+    report(c, ERROR, cure_for(trop_last_error()), "%s", trop_last_error());
     return TROP_OK;
 }
 

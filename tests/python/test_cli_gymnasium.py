@@ -101,3 +101,30 @@ def test_a_policy_from_the_built_in_pendulum_scores_alike_on_gymnasiums(native, 
     theirs = script.json("eval", "run", "gym:Pendulum-v1", "--episodes", 50)["return_mean"]
     assert ours > -250
     assert theirs == pytest.approx(ours, abs=60)
+
+
+@pytest.mark.parametrize(
+    ("fault", "limit", "problem"),
+    [
+        ("done", None, "step returned 4 values, but it must return five"),
+        ("done", 9, "step returned 4 values, but it must return five"),
+        ("silent", 9, "step returned nothing"),
+        ("array", 9, "reset returned array([0., 0.]), but it must return two"),
+        ("pair", None, "reset returned (0.0, 0.0), but"),
+        ("seedless", 9, "reset(self, *, seed=None, options=None)"),
+        ("unpaid", None, "the reward is None, but must be one number"),
+        ("overpaid", None, "the reward is array([1., 1.]), but"),
+        ("own", 9, "raised ValueError while stepping: not enough values"),
+    ],
+)
+def test_check_says_what_gymnasiums_interface_needs(script, fault, limit, problem):
+    """With a limit, Gymnasium's own wrapper meets the fault first."""
+    arguments = f"--env-arg=fault={fault}", f"--env-arg=max_episode_steps={limit}"
+    (finding,) = script.json("check", "toy_envs:Outdated-v0", *arguments, status=1)["findings"]
+    assert problem in finding["problem"]
+    assert "NaN" not in finding["cure"]
+
+
+def test_check_gives_the_cure_for_a_nan_where_there_is_one(script):
+    (finding,) = script.json("check", "toy_envs:Spoiled-v0", status=1)["findings"]
+    assert "A NaN comes from" in finding["cure"]

@@ -74,6 +74,34 @@ class Spoiled(Counter):
         return observation, reward, *rest
 
 
+class Outdated(Counter):
+    """Breaks Gymnasium's interface in the way that `fault` names."""
+
+    def __init__(self, fault="none"):
+        super().__init__()
+        self.fault = fault
+        if fault == "seedless":
+            self.reset = self.old_reset
+
+    def old_reset(self):
+        return self.show()
+
+    def reset(self, **options):
+        result = super().reset(**options)
+        return {"array": np.zeros(2), "pair": (0.0, 0.0)}.get(self.fault, result)
+
+    def step(self, action):
+        observation, reward, *rest = super().step(action)
+        if self.fault == "own":
+            _, _, _, _, _ = rest
+        return {
+            "done": (observation, reward, False, {}),
+            "silent": None,
+            "unpaid": (observation, None, *rest),
+            "overpaid": (observation, np.ones(2), *rest),
+        }.get(self.fault, (observation, reward, *rest))
+
+
 class Doomed(Counter):
     """Prints its process's id. One copy in four, by its seed, meets its fate at its step 100."""
 
@@ -125,6 +153,6 @@ def counters(num_envs, mode="NextStep", length=2, **options):
     return SyncVectorEnv(makers, copy=False, autoreset_mode=mode)
 
 
-for env_class in (Counter, Faulty, Spoiled, Doomed, Chatty, Recorder):
+for env_class in (Counter, Faulty, Spoiled, Outdated, Doomed, Chatty, Recorder):
     gymnasium.register(f"{env_class.__name__}-v0", env_class, disable_env_checker=True)
 gymnasium.register("VectorCounter-v0", vector_entry_point=counters)

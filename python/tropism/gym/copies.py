@@ -15,6 +15,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from numpy.typing import NDArray
 
+from tropism.gym import interface
 from tropism.gym.spaces import Actions, Floats, Observations
 from tropism.library import RESTARTED, TERMINATED, TRUNCATED
 
@@ -66,7 +67,7 @@ class PlainCopies:
 
     def reset(self, seed: int, out: Floats) -> None:
         for i, env in enumerate(self._envs):
-            self.observations.writer(out[i])(env.reset(seed=seed + i)[0])
+            self.observations.writer(out[i])(interface.reset(env, seed=seed + i))
 
     def stepper(self, actions: Floats, out: Results) -> Callable[[], None]:
         reader, writer = self.actions.reader, self.observations.writer
@@ -79,14 +80,21 @@ class PlainCopies:
 
         def step() -> None:
             for i, env, read, write in members:
-                observation, reward, terminated, truncated, _ = env.step(read())
+                try:
+                    observation, reward, terminated, truncated, _ = env.step(read())
+                except (TypeError, ValueError) as error:
+                    interface.blame_step(error)
+                    raise
                 write(observation)
-                rewards[i] = reward.item() if type(reward) is np.ndarray else reward
+                try:
+                    rewards[i] = reward.item() if type(reward) is np.ndarray else reward
+                except (TypeError, ValueError) as error:
+                    raise interface.refuse_reward(reward) from error
                 outcome = (TERMINATED if terminated else 0) | (TRUNCATED if truncated else 0)
                 if outcome:
                     if self.before_restart and i == 0:
                         self.before_restart()
-                    writer(out.first_observation[i])(env.reset()[0])
+                    writer(out.first_observation[i])(interface.reset(env))
                     outcome |= RESTARTED
                 outcomes[i] = outcome
 
@@ -115,7 +123,7 @@ class VectorCopies:
             inner.envs = [_KeepsLastObservation(member) for member in inner.envs]
 
     def reset(self, seed: int, out: Floats) -> None:
-        self.observations.writer(out)(self._env.reset(seed=seed)[0])
+        self.observations.writer(out)(interface.reset(self._env, seed=seed))
         self._ended[:] = False
 
     def stepper(self, actions: Floats, out: Results) -> Callable[[], None]:
@@ -123,7 +131,11 @@ class VectorCopies:
         return lambda: self._step(read(), write, out)
 
     def _step(self, batch: NDArray[Any], write: Callable[[Any], None], out: Results) -> None:
-        observation, reward, terminated, truncated, info = self._env.step(batch)
+        try:
+            observation, reward, terminated, truncated, info = self._env.step(batch)
+        except (TypeError, ValueError) as error:
+            interface.blame_step(error)
+            raise
         write(observation)
         out.reward[:] = reward
         out.outcome[:] = np.where(terminated, TERMINATED, 0) | np.where(truncated, TRUNCATED, 0)
