@@ -1,10 +1,9 @@
+#include "cli/seeds.h"
 #include "cli/train.h"
 
-static trop_status resume(trop_command *command, trop_agent **agent)
+/* Each flag that has not been taken is a change to an option. */
+static trop_status reopen(trop_command *command, const char *folder, trop_agent **agent)
 {
-    const char *folder = command->words[0];
-    bool is_quiet;
-    TROP_TRY(trop_take_switch(command, "quiet", &is_quiet));
     const char **changes = TROP_NEW(&command->arena, const char *, command->flag_count + 1);
     for (int i = 0, count = 0; changes && i < command->flag_count; i++) {
         const trop_flag *flag = &command->flags[i];
@@ -13,23 +12,42 @@ static trop_status resume(trop_command *command, trop_agent **agent)
                                                 flag->value ? flag->value : "");
     }
     TROP_TRY(command->arena.status);
-    TROP_TRY(trop_agent_resume(folder, &(trop_env_source){.provider = command->provider}, changes,
-                               agent));
+    return trop_agent_resume(folder, &(trop_env_source){.provider = command->provider}, changes,
+                             agent);
+}
 
-    const trop_policy_info *info = trop_policy_describe(trop_agent_policy(*agent));
-    const trop_progress *progress = trop_agent_progress(*agent);
+static trop_status resume_seed(trop_command *command, trop_seed_run *run, bool is_quiet)
+{
+    trop_agent *agent;
+    TROP_TRY(reopen(command, run->folder, &agent));
+    run->earlier_steps = trop_agent_progress(agent)->steps;
+    const trop_policy_info *info = trop_policy_describe(trop_agent_policy(agent));
+    if (!is_quiet)
+        fprintf(stderr, "%s on %s, each seed from where it stopped\n", info->algorithm,
+                info->env_id);
+    trop_status status = trop_finish_run(command, agent, run->folder, is_quiet);
+    trop_agent_free(agent);
+    return status;
+}
+
+static trop_status run_command(trop_command *command)
+{
+    const char *folder = command->words[0];
+    if (trop_is_seed_group(command, folder))
+        return trop_resume_seeds(command, resume_seed);
+    bool is_quiet;
+    trop_agent *agent;
+    TROP_TRY(trop_take_switch(command, "quiet", &is_quiet));
+    TROP_TRY(reopen(command, folder, &agent));
+
+    const trop_policy_info *info = trop_policy_describe(trop_agent_policy(agent));
+    const trop_progress *progress = trop_agent_progress(agent);
     if (!is_quiet)
         fprintf(stderr, "%s on %s, from step %lld\n", info->algorithm, info->env_id,
                 (long long)progress->steps);
     if (progress->steps > 0 && progress->steps >= progress->total_steps)
         fprintf(stderr, "note: the run has taken all its steps; a larger --steps extends it\n");
-    return trop_finish_run(command, *agent, folder, is_quiet);
-}
-
-static trop_status run_command(trop_command *command)
-{
-    trop_agent *agent = NULL;
-    trop_status status = resume(command, &agent);
+    trop_status status = trop_finish_run(command, agent, folder, is_quiet);
     trop_agent_free(agent);
     return status;
 }
@@ -37,8 +55,9 @@ static trop_status run_command(trop_command *command)
 const trop_subcommand trop_resume_command = {
     "resume",
     "RUN [--steps N]",
-    "Go on with a run from its checkpoint",
+    "Go on with a run, or a group of seeds, from its checkpoint",
     "  --steps N            The new total; by default the run's own\n"
+    "  --jobs N             How many of a group's seeds run at once\n"
     "  --quiet              Show no progress\n"
     "  --OPTION VALUE       Change the device, threads or learning rate, or when the run\n"
     "                       evaluates, logs, saves or stops",

@@ -1,4 +1,5 @@
-/* train --seeds: one training for each seed, side by side, and what they say together. */
+/* train --seeds, and resume of what that left: one training for each seed, side by side, and what
+ * they say together. */
 #ifndef TROP_CLI_SEEDS_H
 #define TROP_CLI_SEEDS_H
 
@@ -7,8 +8,6 @@
 
 /* Runs the command once for each seed in its --seeds, which that takes the place of. */
 trop_status trop_train_seeds(trop_command *command);
-
-/* The rest is shared by the files that do so. */
 
 typedef enum { TROP_SEED_WAITING, TROP_SEED_RUNNING, TROP_SEED_ENDED } trop_seed_stage;
 
@@ -19,6 +18,7 @@ typedef struct {
     trop_seed_stage stage;
     int process;
     trop_remote_display display;
+    int64_t earlier_steps; /* Taken before this command. */
 
     bool has_reported; /* A process that died did not. */
     trop_status status;
@@ -26,8 +26,22 @@ typedef struct {
     char report[4096]; /* What train --json prints, or else what went wrong. */
 } trop_seed_run;
 
+/* Trains one seed, in that seed's process, and leaves the result in the command's JSON. */
+typedef trop_status trop_seed_trainer(trop_command *command, trop_seed_run *run, bool is_quiet);
+
+/* Whether the folder holds runs named seed-N, and is not a run itself. */
+bool trop_is_seed_group(trop_command *command, const char *folder);
+
+/* Goes on with every seed of the group that the command's first word names. */
+trop_status trop_resume_seeds(trop_command *command, trop_seed_trainer *resume_one);
+
+/* The rest is shared by the files that do so. */
+
 typedef struct {
     trop_command *command;
+    trop_seed_trainer *train_one;
+    bool is_resumed;
+    bool resume_starts_the_rest; /* Each seed that never started has its config.yaml. */
     const char *folder;
     trop_seed_run *runs;
     int count;

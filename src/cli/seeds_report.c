@@ -64,7 +64,7 @@ static trop_status put_estimate(const trop_seed_group *group, const double *retu
     trop_put_number(command, "return_iqm", e.iqm);
     trop_put_number(command, "return_iqm_low", e.low);
     trop_put_number(command, "return_iqm_high", e.high);
-    if (group->count == 1)
+    if (group->count == 1 && !group->is_resumed)
         trop_print(
             stderr,
             "note: --seeds %lld is that one seed; a range, as in --seeds 1-10, runs several\n",
@@ -105,11 +105,14 @@ static trop_status judge(const trop_seed_group *group)
     if (stopped.count + waiting.count > 0) {
         trop_format_error("interrupted");
         if (stopped.count > 0)
-            trop_format_error(
-                "%s\nstopped and saved: %s; each goes on with tropism resume %s/seed-N",
-                trop_last_error(), stopped.text, group->folder);
+            trop_format_error("%s\nstopped and saved: %s", trop_last_error(), stopped.text);
         if (waiting.count > 0)
-            trop_format_error("%s\nnot started: --seeds %s", trop_last_error(), waiting.text);
+            trop_format_error(group->resume_starts_the_rest
+                                  ? "%s\nstill to do: %s"
+                                  : "%s\nnot started, so train them again: --seeds %s",
+                              trop_last_error(), waiting.text);
+        if (stopped.count > 0 || group->resume_starts_the_rest)
+            trop_format_error("%s\nto go on: tropism resume %s", trop_last_error(), group->folder);
         return TROP_INTERRUPTED;
     }
     if (failed.count > 0)

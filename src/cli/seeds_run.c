@@ -17,25 +17,14 @@
 
 enum { POLL_MICROSECONDS = 20000, POLLS_PER_REPORT = 5 };
 
-/* Runs the command as if it had been typed for this seed alone. */
-static trop_status train_one(trop_command *command, trop_seed_run *run, bool is_quiet)
+static trop_status train_and_score(const trop_seed_group *group, trop_seed_run *run)
 {
-    trop_flag *flags = TROP_NEW(&command->arena, trop_flag, command->flag_count + 3);
-    const char *seed = trop_arena_print(&command->arena, "%lld", (long long)run->seed);
-    if (command->arena.status != TROP_OK || !(command->json = json_object()))
+    trop_command *command = group->command;
+    if (!(command->json = json_object()))
         return trop_fail(TROP_FAILED, "out of memory");
-    int count = 0;
-    for (int i = 0; i < command->flag_count; i++)
-        if (!trop_same_name(command->flags[i].name, "seeds") &&
-            !trop_same_name(command->flags[i].name, "jobs"))
-            flags[count++] = command->flags[i];
-    flags[count++] = (trop_flag){"seed", seed};
-    flags[count++] = (trop_flag){"out", run->folder};
-    flags[count++] = (trop_flag){"quiet", is_quiet ? "true" : "false"};
-    command->flags = flags;
-    command->flag_count = count;
     trop_display_divert(&run->display);
-    TROP_TRY(command->subcommand->run(command));
+    /* The first says what is being trained, for all. */
+    TROP_TRY(group->train_one(command, run, group->is_quiet || run != group->runs));
 
     const json_t *score = json_object_get(command->json, "return_mean");
     if (!json_is_number(score))
@@ -61,9 +50,8 @@ static void start(const trop_seed_group *group, trop_seed_run *run)
         /* However the command dies, it leaves no process behind. */
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         trop_limit_cpus(TROP_MAX(1, trop_usable_cpus() / group->jobs));
-        /* The first says what is being trained, for all. */
         if (getppid() == parent)
-            end_run(run, train_one(group->command, run, group->is_quiet || run != group->runs));
+            end_run(run, train_and_score(group, run));
         fflush(NULL);
         _exit(0);
     }
@@ -107,10 +95,12 @@ static trop_progress add_up(const trop_seed_group *group)
         each = group->runs[i].display.progress.total_steps;
     trop_progress sum = {.seconds = group->seconds, .eval_return = NAN};
     int known = 0;
+    int64_t new_steps = 0;
     for (const trop_seed_run *run = group->runs; run < group->runs + group->count; run++) {
         const trop_progress *p = &run->display.progress;
         bool is_over = run->stage == TROP_SEED_ENDED && run->status != TROP_INTERRUPTED;
         sum.steps += p->steps;
+        new_steps += TROP_MAX(0, p->steps - run->earlier_steps);
         sum.total_steps += is_over ? p->steps : each;
         if (p->steps > 0 && !isnan(p->recent_return)) {
             sum.recent_return += p->recent_return;
@@ -118,6 +108,9 @@ static trop_progress add_up(const trop_seed_group *group)
         }
     }
     sum.recent_return = known > 0 ? sum.recent_return / known : NAN;
+    /* The rate and the time left come out right if earlier steps count at today's pace. */
+    if (new_steps > 0)
+        sum.seconds *= (double)sum.steps / (double)new_steps;
     return sum;
 }
 

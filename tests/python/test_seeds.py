@@ -113,10 +113,47 @@ def test_a_signal_stops_and_saves_all(native, tmp_path, send, number):
             process.kill()
     assert process.returncode == 130
     assert "stopped and saved: 1-3" in messages
-    assert "not started: --seeds 4-5" in messages
+    assert "still to do: 4-5\nto go on: tropism resume group\n" in messages
     assert live_members(process.pid) == []
     for seed in (1, 2, 3):
         native("eval", f"group/seed-{seed}", "--episodes", 1)
+
+
+def interrupt_the_first_seed(native, tmp_path, *words):
+    with native.start(*words, "--jobs", 1) as process:
+        try:
+            wait_until((tmp_path / "group/seed-9/monitor.csv").exists)
+            process.terminate()
+            _, messages = process.communicate(timeout=300)
+        finally:
+            process.kill()
+    assert process.returncode == 130
+    return messages
+
+
+def test_a_resumed_group_ends_as_if_it_had_never_stopped(native, tmp_path):
+    words = "train", "a2c", "Pendulum-v1", "--env-arg", "g=5", "--seeds", "9-10", "--preset", "none"
+    words += "--eval-freq", 0, "--log-freq", 100
+    interrupt_the_first_seed(native, tmp_path, *words, "--steps", "1e12", "--out", "group")
+    assert not (tmp_path / "group/seed-10/monitor.csv").exists()
+    rows = (tmp_path / "group/seed-9/progress.csv").read_text().count("\n")
+    steps = 100 * rows + 1000
+    resumed = native.json("resume", "group/", "--steps", steps, "--jobs", 2)
+    straight = native.json(*words, "--steps", steps, "--out", "straight")
+    assert [entry["run"] for entry in resumed["seeds"]] == ["group/seed-9", "group/seed-10"]
+    assert returns_of(resumed).tolist() == returns_of(straight).tolist()
+    assert native.json("resume", "group")["return_iqm"] == straight["return_iqm"]
+    assert native("resume", "group", "--gamma", 0.5, status=2).stderr.count("mid-run") == 1
+
+
+def test_resume_starts_no_seed_over_a_run_that_was_to_be_overwritten(native, tmp_path):
+    native(*UNTRAINED, "--seeds", "10", "--out", "group")
+    before = (tmp_path / "group/seed-10/config.yaml").read_bytes()
+    messages = interrupt_the_first_seed(
+        native, tmp_path, *ENDLESS, "--seeds", "9-10", "--overwrite"
+    )
+    assert "train them again: --seeds 10" in messages
+    assert (tmp_path / "group/seed-10/config.yaml").read_bytes() == before
 
 
 def test_as_many_run_as_there_are_cpus_and_none_outlives_the_command(native, tmp_path):
@@ -154,6 +191,7 @@ def test_earlier_runs_are_kept_unless_asked(native, tmp_path):
     native(*UNTRAINED, "--seeds", "3-4", "--out", "group")
     refusal = native(*UNTRAINED, "--seeds", "1-3", "--out", "group", status=2)
     assert "group/seed-3 already holds a run" in refusal.stderr
+    assert "tropism resume group," in refusal.stderr
     assert not (tmp_path / "group/seed-1").exists()
     native(*UNTRAINED, "--seeds", "1-3", "--out", "group", "--overwrite")
     assert len(list(tmp_path.glob("group/*/policy.safetensors"))) == 4
