@@ -81,6 +81,7 @@ typedef struct {
     trop_frame frame;
     double seconds;   /* Until the next picture. */
     bool is_stand_in; /* The environment draws nothing, so these are bars of its observation. */
+    int64_t episode;  /* Counted from 0. */
 } trop_picture;
 
 /* Is shown what a policy faces at each step, and how each episode ends. A failure stops the play.
@@ -88,8 +89,9 @@ typedef struct {
 typedef struct {
     trop_status (*on_picture)(void *user, const trop_picture *picture);
     void *user;
-    double least_seconds; /* Steps are left out, so that each picture lasts at least this long. */
-    bool may_open_window; /* An environment that then opens one gives no pictures. */
+    double least_seconds;  /* Steps are left out, so that each picture lasts at least this long. */
+    bool may_open_window;  /* An environment that then opens one gives no pictures. */
+    double enough_seconds; /* Unless 0, episodes that start after so much are played unseen. */
 } trop_viewer;
 
 #define TROP_PROVIDER_VERSION 1

@@ -1,9 +1,13 @@
 #include <glob.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/record.h"
+
+/* How the Python package starts the name of an environment that no id can open again. */
+#define UNNAMED "gym:<"
 
 static trop_status load(trop_command *command, const char *path, trop_policy **policy)
 {
@@ -21,6 +25,7 @@ static trop_status load(trop_command *command, const char *path, trop_policy **p
 static void report_film(trop_command *command, const trop_film *film)
 {
     trop_put_text(command, "film", film->path);
+    trop_put_count(command, "filmed_episodes", film->episodes);
     trop_put_count(command, "frames", film->frames);
     if (!command->json)
         fprintf(command->out, "the film is %s, and lasts %.1f s\n", film->path, film->seconds);
@@ -48,6 +53,12 @@ static trop_status evaluate(trop_command *command, trop_policy **policy)
                          "say where to act at random, as in: tropism eval random Pendulum-v1");
     /* The run's own arguments hold unless another environment is named. */
     const trop_policy_info *info = *policy ? trop_policy_describe(*policy) : NULL;
+    if (info && !env.id && strncmp(info->env_id, UNNAMED, strlen(UNNAMED)) == 0)
+        return trop_fail(TROP_BAD_INPUT,
+                         "the run's environment was a Python object, %s, which cannot be opened "
+                         "again; name one, as in: tropism eval RUN MODULE:ID, or in Python use "
+                         "tropism.load(RUN).evaluate(env)",
+                         strchr(info->env_id, '<'));
     if (info && (!env.id || trop_same_name(env.id, info->env_id)))
         env = (trop_env_source){info->env_id, info->env_args, command->provider};
     TROP_TRY(trop_take_env_args(command, env.args, &env.args));
@@ -79,7 +90,7 @@ const trop_subcommand trop_eval_command = {
     "Score a run's policy, a policy's file or the random agent",
     "  --episodes N         How many to play; 10 by default, or 1 if they are filmed\n"
     "  --seed S             Fixes how they start\n"
-    "  --record FILE.gif    Film them\n"
+    "  --record FILE.gif    Film them, or as many as start in the film's first minute\n"
     "  --render             Show them live, in Gymnasium's window or in the terminal\n"
     "  --env-arg KEY=VALUE  An argument for the environment; may be repeated",
     1,

@@ -7,8 +7,8 @@
 typedef struct {
     const char *path; /* Of the GIF; may be NULL. */
     bool is_live;
-    int64_t frames; /* That the GIF has, */
-    double seconds; /* and how long it lasts. */
+    int64_t episodes, frames; /* That the GIF has, */
+    double seconds;           /* and how long it lasts. */
 } trop_film;
 
 /* The arguments of trop_policy_evaluate. */
@@ -21,7 +21,8 @@ typedef struct {
     trop_score *score;
 } trop_play;
 
-/* An interruption keeps the film so far; any other failure leaves an earlier file as it was. */
+/* Scores every episode, but unless they are shown live, films only those of the first minute.
+ * An interruption keeps the film so far; any other failure leaves an earlier file as it was. */
 trop_status trop_film_play(trop_film *film, const trop_play *play);
 
 #endif

@@ -12,7 +12,9 @@ struct trop_view {
     trop_showing showing;
     int64_t stride;            /* Steps from one picture to the next. */
     double reaches[MOST_BARS]; /* The largest size that each entry has had. */
-    int64_t episode_steps;
+    int64_t episode, episode_steps;
+    double seconds_shown;
+    bool has_shown_enough;
     trop_painter painter;
 };
 
@@ -78,8 +80,11 @@ static trop_status check_frame(const trop_env *env, const trop_frame *frame)
 
 static trop_status show(const trop_env *env, bool is_ending, double seconds)
 {
-    const struct trop_view *view = env->view;
+    struct trop_view *view = env->view;
+    if (view->has_shown_enough)
+        return TROP_OK;
     trop_picture picture = {.seconds = seconds,
+                            .episode = view->episode,
                             .is_stand_in = view->showing.kind != TROP_SHOWS_FRAMES};
     if (picture.is_stand_in)
         picture.frame = draw_bars(env, is_ending ? env->results.observation : env->observation);
@@ -88,6 +93,7 @@ static trop_status show(const trop_env *env, bool is_ending, double seconds)
     if (is_ending && !picture.frame.pixels)
         return TROP_OK;
     TROP_TRY(check_frame(env, &picture.frame));
+    view->seconds_shown += seconds;
     return view->viewer.on_picture(view->viewer.user, &picture);
 }
 
@@ -103,6 +109,11 @@ trop_status trop_view_after_step(const trop_env *env)
 {
     if (!trop_ends_episode(env->results.outcome[0]))
         return TROP_OK;
-    env->view->episode_steps = 0;
-    return show(env, true, fmax(ENDING_SECONDS, env->view->viewer.least_seconds));
+    struct trop_view *view = env->view;
+    TROP_TRY(show(env, true, fmax(ENDING_SECONDS, view->viewer.least_seconds)));
+    view->episode++;
+    view->episode_steps = 0;
+    double enough = view->viewer.enough_seconds;
+    view->has_shown_enough = enough > 0 && view->seconds_shown >= enough;
+    return TROP_OK;
 }

@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import json
 import os
 import pty
 import re
@@ -79,6 +80,14 @@ def test_the_native_command_films_a_policy_and_gives_the_same_score(native, tmp_
     assert len(decode(tmp_path / "a.gif")[0]) == filmed["frames"]
 
 
+def test_many_episodes_are_all_scored_but_only_the_first_minutes_are_filmed(script, tmp_path):
+    done = script(*PAINTED, "--record", "a.gif", "--episodes", 70, "--json")
+    filmed = json.loads(done.stdout)
+    assert script.json(*PAINTED, "--episodes", 70).items() <= filmed.items()
+    assert "the first 60 of 70 episodes" in done.stderr  # Each lasts a second.
+    assert (filmed["filmed_episodes"], len(decode(tmp_path / "a.gif")[0])) == (60, 300)
+
+
 def test_an_environment_that_draws_nothing_gets_bars_and_a_note(script, tmp_path):
     done = script("eval", "random", "toy_envs:Counter-v0", "--record", "a.gif")
     assert "draws nothing" in done.stderr
@@ -111,7 +120,7 @@ def test_an_interruption_keeps_the_film_so_far(native, tmp_path):
 def test_bad_usage_is_refused(native, tmp_path):
     words = "eval", "random", "Pendulum-v1"
     assert "ends in .gif" in native(*words, "--record", "a.mp4", status=2).stderr
-    assert "none/a.gif" in native(*words, "--record", "none/a.gif", status=1).stderr
+    assert "none/a.gif" in native(*words, "--record", "none/a.gif", status=2).stderr
     assert "--record" in native(*words, "--render", status=2).stderr
     assert not any(tmp_path.iterdir())
 

@@ -48,6 +48,11 @@ def parse_argument(argument: str) -> tuple[str, Any]:
 
 
 def _find_spec(env_id: str) -> EnvSpec:
+    if env_id.startswith("<"):
+        raise BadInputError(
+            "the run's environment was a Python object, which cannot be opened again; in Python, "
+            "give it to tropism.load(RUN, env)"
+        )
     module, _, name = env_id.rpartition(":")
     if module:
         if not all(word and "/" not in word for word in module.split(".")) or module[-3:] == ".py":
