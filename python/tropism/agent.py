@@ -1,6 +1,7 @@
 """A trop_agent, with the environment that must outlast it."""
 
 import os
+import re
 import warnings
 import weakref
 from collections.abc import Callable, Sequence
@@ -9,7 +10,7 @@ from typing import Any
 
 from tropism import library, options
 from tropism.environment import Environment
-from tropism.library import call, function, text
+from tropism.library import BadInputError, call, function, text
 from tropism.options import Options, Place
 from tropism.policy import Policy
 from tropism.watch import Progress, RawProgress, settle, watch
@@ -39,10 +40,17 @@ class Agent:
         )
 
     def keep_run(self, folder: Place, overwrite: bool) -> None:
-        call("trop_agent_keep_run", self._handle, text(folder), c_bool(overwrite))
+        self._claim("trop_agent_keep_run", folder, overwrite)
 
     def save(self, folder: Place, overwrite: bool) -> None:
-        call("trop_agent_save", self._handle, text(folder), c_bool(overwrite))
+        self._claim("trop_agent_save", folder, overwrite)
+
+    def _claim(self, name: str, folder: Place, overwrite: bool) -> None:
+        """The library's refusal of a folder names the command's flag, and Python's is a keyword."""
+        try:
+            call(name, self._handle, text(folder), c_bool(overwrite))
+        except BadInputError as error:
+            raise BadInputError(re.sub("--overwrite$", "overwrite=True", str(error))) from None
 
     def options(self) -> dict[str, str]:
         return options.read_all(c_void_p(function("trop_agent_options", c_void_p)(self._handle)))

@@ -6,6 +6,7 @@ import ctypes
 import math
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from ctypes import byref, c_double, c_int64, c_uint64
 from dataclasses import dataclass, replace
@@ -107,6 +108,8 @@ class Model:
             raise BadInputError(
                 f"for Stable-Baselines3's file, first: tropism import {path} --out RUN"
             )
+        if not path.exists() and _without_zip(path).is_dir():
+            path = _without_zip(path)
         policy = Policy.load(path)
         kind: Any = class_of(policy.algorithm) if cls is Model else cls
         if kind.algorithm != policy.algorithm:
@@ -210,7 +213,7 @@ class Model:
 
     def save(self, path: Place, *, overwrite: bool = False) -> None:
         """Writes a folder with the policy, the options and a checkpoint, replay included; or, if
-        the path ends in ".safetensors", the policy alone.
+        the path ends in ".safetensors", the policy alone. For "NAME.zip" the folder is NAME.
 
         It replaces what an earlier `save` wrote, but another run's folder only with `overwrite`.
         """
@@ -220,8 +223,11 @@ class Model:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 self._open_policy().save(path)
                 return
-            is_copy = (path / CHECKPOINT).exists() and not (path / "progress.csv").exists()
-            self._open_agent().save(path, overwrite or is_copy)
+            folder = _without_zip(path)
+            is_copy = (folder / CHECKPOINT).exists() and not (folder / "progress.csv").exists()
+            self._open_agent().save(folder, overwrite or is_copy)
+        if folder != path:
+            warnings.warn(f"a model is no zip file, so it is in the folder {folder}", stacklevel=2)
 
     @property
     def options(self) -> dict[str, str]:
@@ -272,6 +278,11 @@ class Model:
             self._agent = self._recipe.reopen(self._agent, policy)
             self._policy = self._agent.policy
         return self._agent
+
+
+def _without_zip(path: Path) -> Path:
+    """As in Stable-Baselines3, "NAME.zip" and "NAME" are the same model."""
+    return path.with_suffix("") if path.suffix == ".zip" and not path.is_dir() else path
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

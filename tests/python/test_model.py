@@ -193,14 +193,34 @@ def test_loading_and_saving_refuse_what_would_go_wrong(tmp_path):
         tropism.load(run).evaluate("CartPole-v1")
     stale = tropism.load(run, Spaced())
     model = tropism.load(run, Spaced()).learn(5)
-    with pytest.raises(BadInputError, match="already holds a run"):
+    with pytest.raises(BadInputError, match=r"already holds a run.* with overwrite=True$"):
         model.save(run)
+    with pytest.raises(BadInputError, match=r"with overwrite=True$"):
+        tropism.A2C(Spaced(), out=run)
     model.save(run, overwrite=True)
     with pytest.raises(BadInputError, match="changed since it was loaded"):
         stale.learn(5)
     model.close()
     with pytest.raises(BadInputError, match="closed"):
         model.predict([0, 0, 0])
+
+
+def test_a_name_that_ends_in_zip_saves_and_loads_the_folder_without_it(tmp_path):
+    model = tropism.A2C("Pendulum-v1")
+    with pytest.warns(UserWarning, match=r"in the folder \S+/m$"):
+        model.save(tmp_path / "m.zip")
+    assert [path.name for path in tmp_path.iterdir()] == ["m"]
+    assert tropism.load(tmp_path / "m.zip").predict([0, 1, 0]) == model.predict([0, 1, 0])
+
+
+def test_the_command_says_that_an_instance_cannot_be_opened_again(native, script, tmp_path):
+    tropism.A2C(toy_envs.Counter(), out=tmp_path / "run").learn(10).close()
+    for command in (native, script):
+        refusal = command("eval", "run", status=2).stderr
+        assert "a Python object, <Counter instance>" in refusal
+        assert "tropism eval RUN MODULE:ID" in refusal
+    assert script.json("eval", "run", "toy_envs:Counter-v0")["return_mean"] == 2
+    assert "tropism.load(RUN, env)" in script("resume", "run", status=2).stderr
 
 
 def test_only_an_unchanged_instance_is_recorded_by_its_id(tmp_path):
