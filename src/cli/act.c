@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "base/text.h"
 #include "cli/command.h"
 #include "format/table.h"
@@ -52,6 +54,8 @@ static trop_status act(trop_command *command, trop_policy **policy, trop_table *
     if (!path)
         return trop_fail(TROP_BAD_INPUT,
                          "act needs --observations FILE.csv, with an observation in each row");
+    if (strcmp(path, "-") == 0)
+        path = "/dev/stdin";
     TROP_TRY(trop_policy_load(command->words[0], policy));
     const trop_policy_info *info = trop_policy_describe(*policy);
     float *observations;
@@ -80,7 +84,8 @@ const trop_subcommand trop_act_command = {
     "act",
     "RUN --observations FILE.csv",
     "Print the policy's action for each row of a file",
-    "  --observations FILE  CSV with an observation in each row; a header is optional",
+    "  --observations FILE  CSV with an observation in each row; a header is optional.\n"
+    "                       - reads standard input to its end",
     1,
     1,
     run_command};

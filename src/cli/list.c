@@ -7,6 +7,13 @@ static trop_status run_command(trop_command *command)
     static const char *const keys[] = {"algos", "envs", "devices"};
     int catalogue;
     bool checks = false;
+    if (!command->words[0])
+        return trop_fail(
+            TROP_BAD_INPUT,
+            "say what to list:\n"
+            "  tropism list algos     the algorithms\n"
+            "  tropism list envs      the built-in environments\n"
+            "  tropism list devices   the devices, and which of them this machine has");
     TROP_TRY(trop_option_parse(&what, command->words[0], &catalogue));
     if (catalogue == TROP_DEVICES)
         TROP_TRY(trop_take_switch(command, "check", &checks));
@@ -45,6 +52,6 @@ const trop_subcommand trop_list_command = {
     "algos|envs|devices",
     "Show the algorithms, the built-in environments or the devices",
     "  --check              With devices: run every op on each, against the reference",
-    1,
+    0,
     1,
     run_command};

@@ -115,6 +115,8 @@ def test_act_gives_what_numpy_makes_of_the_saved_arrays(native, tmp_path, normal
     printed = np.loadtxt(native(*words).stdout.splitlines(), ndmin=2)
     np.testing.assert_allclose(printed, expected, atol=1e-5)
     np.testing.assert_allclose(native.json(*words)["actions"], expected, atol=1e-5)
+    piped = native(*words[:-1], "-", stdin=(tmp_path / "seen.csv").read_text())
+    assert piped.stdout == native(*words).stdout
 
 
 @pytest.mark.parametrize(

@@ -88,6 +88,7 @@ BAD_INPUT = [
     (("eval", "random", "Pendulum-v1", "--episode", 3), "eval has no flag --episode"),
     (("act", "nowhere"), "--observations"),
     (("check", "Pendulm-v1"), 'did you mean "Pendulum-v1"?'),
+    (("list",), "tropism list envs      the built-in environments"),
     (("list", "things"), "algos"),
     (("help", "pppo"), 'did you mean "ppo"?'),
     (("help", "trian"), 'did you mean "train"?'),
