@@ -4,7 +4,7 @@
 #   make venv        .venv/bin/tropism, which also opens Gymnasium's environments
 #   make wheel       dist/tropism-*.whl, which needs no compiler and no system library
 #   make test        lint, test-c, test-sanitized and test-python, which also run alone
-#   make test-full   the same, and the slow tests
+#   make test-full   the same, the slow tests, and the threads under ThreadSanitizer
 #   make bench       speed beside the peers; ARGS= goes to bench/speed.py, as in ARGS=--help
 #   make scores      returns on the built-in tasks; ROW="ppo Acrobot-v1" or ROW=gymnasium picks rows
 
@@ -25,7 +25,7 @@ PYTEST_MARKS := not slow
 
 .NOTPARALLEL:
 .PHONY: build run venv wheel test test-full test-c test-sanitized test-python lint bench scores clean \
-	test-setup
+	test-setup test-races
 
 build:
 	@scripts/install-packages build
@@ -48,7 +48,7 @@ wheel: .venv/has-build .venv/has-wheel
 test: test-c test-sanitized test-python lint
 
 test-full: PYTEST_MARKS :=
-test-full: test
+test-full: test test-races
 
 test-setup:
 	@scripts/install-packages build python test
@@ -61,6 +61,11 @@ test-sanitized: test-setup $(COMMA_LOCALE)
 	$(CONFIGURE) -B build-sanitized -DTROPISM_TESTS=ON -DTROPISM_SANITIZE=address,undefined
 	cmake --build build-sanitized
 	$(CTEST) --test-dir build-sanitized
+
+test-races: test-setup
+	$(CONFIGURE) -B build-races -DTROPISM_TESTS=ON -DTROPISM_SANITIZE=thread
+	cmake --build build-races --target base_pool run_threads
+	$(CTEST) --test-dir build-races -R 'base/pool|run/threads'
 
 test-python: build venv .venv/has-test
 	.venv/bin/pytest -m "$(PYTEST_MARKS)"
@@ -83,7 +88,7 @@ scores: test-setup venv
 	.venv/bin/python bench/scores.py $(ROW)
 
 clean:
-	rm -rf .venv build build-dist build-peers build-sanitized build-wheel dist
+	rm -rf .venv build build-dist build-peers build-races build-sanitized build-wheel dist
 
 $(COMMA_LOCALE):
 	mkdir -p $(@D)

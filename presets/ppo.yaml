@@ -85,10 +85,15 @@ LunarLander-v3: &lander
   gamma: 0.995
 LunarLanderContinuous-v3: *lander
 
-# MuJoCo's walkers.
+# MuJoCo's walkers, with the PPO paper's settings. With a longer view and less noise, the hopper
+# settles for standing still.
 Hopper-v5: &mujoco
   <<: *general
-  gamma: 0.995
+  n_envs: 8
+  n_steps: 256
+  batch_size: 64
+  learning_rate: lin_3e-4
+  log_std_init: 0
 Ant-v5: *mujoco
 Humanoid-v5: *mujoco
 Walker2d-v5: *mujoco

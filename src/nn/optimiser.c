@@ -75,6 +75,24 @@ static void follow_schedule(trop_tape *t, trop_optimiser *optimiser)
                       sizeof(float));
 }
 
+/* A large group is summed in slices, which threads can share without changing the result. Its size
+ * is whole cache lines, so the slices are equal. */
+static void sum_squares(trop_tape *t, const trop_weights *group, float *out, bool add)
+{
+    enum { LARGE = 1 << 16, SLICES = 16 };
+    trop_sum sum = {group->gradients,           group->gradients, .outer = 1,
+                    .length = (int)group->size, .inner = 1,       .scale = 1};
+    if (group->size >= LARGE && (sum.out = trop_tape_floats(t, SLICES))) {
+        sum.outer = SLICES;
+        sum.length /= SLICES;
+        t->device->sum(t->device, &sum);
+        sum = (trop_sum){sum.out, .outer = 1, .length = SLICES, .inner = 1, .scale = 1};
+    }
+    sum.out = out;
+    sum.add = add;
+    t->device->sum(t->device, &sum);
+}
+
 static void step(trop_tape *t, trop_tensor loss, float sign, trop_optimiser *optimiser,
                  trop_weights *target, double tau)
 {
@@ -86,17 +104,8 @@ static void step(trop_tape *t, trop_tensor loss, float sign, trop_optimiser *opt
         return;
     follow_schedule(t, optimiser);
 
-    for (int g = 0; optimiser->groups[g]; g++) {
-        const float *gradients = optimiser->groups[g]->gradients;
-        t->device->sum(t->device, &(trop_sum){.x = gradients,
-                                              .times = gradients,
-                                              .out = &plan->squared_norm,
-                                              .outer = 1,
-                                              .length = (int)optimiser->groups[g]->size,
-                                              .inner = 1,
-                                              .add = g > 0,
-                                              .scale = 1});
-    }
+    for (int g = 0; optimiser->groups[g]; g++)
+        sum_squares(t, optimiser->groups[g], &plan->squared_norm, g > 0);
     bool is_adam = o->optimizer == ADAM;
     double beta2 = o->beta2.is_set ? o->beta2.value : is_adam ? 0.999 : 0.99;
     float mean_rate = is_adam ? (float)(1 - o->beta1) : 1, square_rate = (float)(1 - beta2);

@@ -26,7 +26,7 @@ typedef struct {
 
 static const option_case cases[] = {
     {"steps", .given = "test_cli_train.py", .effect = ELSEWHERE},
-    {"threads", .given = "run/test_devices.c", .effect = ELSEWHERE},
+    {"threads", .given = "run/test_threads.c", .effect = ELSEWHERE},
     {"device", .given = "run/test_devices.c", .effect = ELSEWHERE},
     {"actor_device", .given = "run/test_devices.c", .effect = ELSEWHERE},
     {"init_from", .given = "run/test_runner.c", .effect = ELSEWHERE},

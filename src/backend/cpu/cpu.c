@@ -97,10 +97,13 @@ static void spread(trop_device *device, job j, int64_t most_parts)
 
 static void matmul(trop_device *device, const trop_matmul *m)
 {
-    /* A thin product costs as much as one that fills a vector. */
-    int64_t work = (int64_t)m->members * m->rows * TROP_MAX(m->cols, 8) * TROP_MAX(m->depth, 8);
-    if (device->pool && work >= 2 * PRODUCTS_PER_PART)
-        spread(device, (job){.product = m}, work / PRODUCTS_PER_PART);
+    /* A thin layer is cut as its wide neighbours are, so that each core keeps its own rows. */
+    int64_t rows = (int64_t)m->members * m->rows;
+    int64_t places = rows * TROP_MAX(m->cols, m->depth);
+    int64_t parts =
+        TROP_MAX(rows * m->cols * m->depth / PRODUCTS_PER_PART, places / PLACES_PER_PART);
+    if (device->pool && parts > 1)
+        spread(device, (job){.product = m}, parts);
     else
         ((cpu *)device)->kernels->matmul(m, whole);
 }
