@@ -167,7 +167,11 @@ static bool is_a_file_due(const trop_replay_files *files, const trop_replay *rep
 static trop_status write_file(trop_replay_files *files, const trop_replay *replay, const char *run,
                               trop_store *store)
 {
-    int64_t most = MOST_BYTES_IN_FILE / (int64_t)replay->layout.row_bytes / replay->plan.streams;
+    /* A file's rows are copied first, which must add little to the memory that the replay takes. */
+    int64_t row_bytes = (int64_t)replay->layout.row_bytes;
+    int64_t bytes = TROP_MIN(MOST_BYTES_IN_FILE, replay->steps * row_bytes / 16);
+    int64_t most =
+        TROP_MAX(bytes, (int64_t)2 * MOST_BYTES_IN_CHECKPOINT) / row_bytes / replay->plan.streams;
     piece p;
     TROP_TRY(cut_piece(files, replay, TROP_MAX(most, 1), 1, store, &p));
     TROP_TRY(trop_make_folders(folder_in(run).text));
