@@ -1,6 +1,7 @@
 """Training, evaluating and acting with the native command."""
 
 import fcntl
+import json
 import os
 import pty
 import re
@@ -180,7 +181,8 @@ def test_a_signal_saves_the_run_and_gives_status_130(native, number):
         assert "another run is using" in native(*words, "--overwrite", status=2).stderr
         process.send_signal(number)
         out, err = process.communicate()
-    assert (process.returncode, out) == (130, "")
+    assert process.returncode == 130
+    assert json.loads(out)["error"].startswith("interrupted after")
     assert re.search(r"interrupted after \d+ steps", err)
     assert native.json("eval", "run", "--episodes", 1)["episodes"] == 1
 
