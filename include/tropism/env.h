@@ -22,6 +22,25 @@ typedef struct {
     const float *high; /* NULL means unbounded. */
 } trop_space;
 
+/* Says that a continuous part of the observation is a picture, whose entries are whole numbers
+ * from 0 to its `high`, which is 255 at most. They are stored as bytes. */
+typedef struct {
+    int32_t part; /* Counted from 0. */
+    int32_t height, width, channels;
+    bool is_channels_first;
+} trop_image;
+
+/* What spaces alone do not say. All zero means nothing more. */
+typedef struct {
+    const trop_image *images; /* In the order of their parts. */
+    int32_t image_count;
+    /* The observation's last part is continuous, and has an entry for each choice of each discrete
+     * entry of the action: 1 if that is legal now, else 0. */
+    bool has_mask;
+    /* So many entries at the end of a continuous action, but not all, are discrete. */
+    int32_t discrete_action_entries;
+} trop_structure;
+
 /* What one step did to one copy of an environment; the flags combine. */
 enum {
     TROP_TERMINATED = 1, /* The episode reached a state with no future. */
@@ -75,6 +94,8 @@ typedef struct {
      * After a step that ended an episode it is also asked for that ending, and may give none. */
     trop_status (*show)(void *self, bool may_open_window, trop_showing *out);
     trop_status (*draw)(void *self, bool is_ending, trop_frame *out);
+
+    trop_structure structure;
 } trop_vector_env;
 
 typedef struct {

@@ -23,6 +23,7 @@ typedef struct {
     int32_t observation_part_count;
     int32_t observation_size; /* Of all parts together. */
     trop_space action;
+    trop_structure structure;
 } trop_policy_info;
 
 TROP_API const trop_policy_info *trop_policy_describe(const trop_policy *policy);

@@ -19,7 +19,7 @@ trop_space_phrase trop_space_describe(const trop_space *space)
     return phrase;
 }
 
-static trop_space_phrase name_space(const trop_spaces *spaces, const trop_space *space)
+trop_space_phrase trop_spaces_name(const trop_spaces *spaces, const trop_space *space)
 {
     if (space == &spaces->action)
         return (trop_space_phrase){"the action"};
@@ -37,7 +37,7 @@ trop_space_phrase trop_spaces_name_entry(const trop_spaces *spaces, const trop_s
 {
     trop_space_phrase phrase = {""};
     trop_append(phrase.text, sizeof phrase.text, "entry %d of %s", i,
-                name_space(spaces, space).text);
+                trop_spaces_name(spaces, space).text);
     return phrase;
 }
 
@@ -54,7 +54,7 @@ static bool is_choice(float bound)
     return bound == floorf(bound) && fabsf(bound) <= TROP_LARGEST_CHOICE;
 }
 
-static trop_status check_bounds(const trop_spaces *spaces, const trop_space *space)
+trop_status trop_spaces_check_bounds(const trop_spaces *spaces, const trop_space *space)
 {
     for (int i = 0; i < space->size; i++) {
         float low = space->low[i], high = space->high[i];
@@ -63,7 +63,9 @@ static trop_status check_bounds(const trop_spaces *spaces, const trop_space *spa
                              "%s is from %s to %s, which no number is; low must not exceed high",
                              trop_spaces_name_entry(spaces, space, i).text,
                              trop_float_text(low).text, trop_float_text(high).text);
-        if (space->kind == TROP_DISCRETE && !(is_choice(low) && is_choice(high)))
+        bool is_discrete = space == &spaces->action ? i >= trop_continuous_actions(spaces)
+                                                    : space->kind == TROP_DISCRETE;
+        if (is_discrete && !(is_choice(low) && is_choice(high)))
             return trop_fail(TROP_BAD_INPUT,
                              "%s is discrete and from %s to %s, but its bounds must be whole "
                              "numbers from -%d to %d",
@@ -82,14 +84,14 @@ static trop_status adopt(const trop_spaces *spaces, trop_space *space, trop_aren
     TROP_TRY(arena->status);
     if (space->kind != TROP_CONTINUOUS && space->kind != TROP_DISCRETE)
         return trop_fail(TROP_BAD_INPUT, "%s is of kind %d; use TROP_CONTINUOUS or TROP_DISCRETE",
-                         name_space(spaces, space).text, (int)space->kind);
+                         trop_spaces_name(spaces, space).text, (int)space->kind);
     if (space->size < 1 || space->size > most_entries)
         return trop_fail(TROP_BAD_INPUT, "%s has %d entries, but must have from 1 to %d",
-                         name_space(spaces, space).text, space->size, most_entries);
+                         trop_spaces_name(spaces, space).text, space->size, most_entries);
     space->low = copy_bounds(arena, space->low, space->size, -INFINITY);
     space->high = copy_bounds(arena, space->high, space->size, INFINITY);
     TROP_TRY(arena->status);
-    return check_bounds(spaces, space);
+    return trop_spaces_check_bounds(spaces, space);
 }
 
 trop_status trop_spaces_init(trop_spaces *spaces, trop_arena *arena, const trop_space *parts,
@@ -121,8 +123,9 @@ static trop_status match_space(const trop_spaces *policy, const trop_space *made
 {
     if (made_for->kind != given->kind || made_for->size != given->size)
         return trop_fail(TROP_BAD_INPUT, "%s is %s for the policy, but %s in %s",
-                         name_space(policy, made_for).text, trop_space_describe(made_for).text,
-                         trop_space_describe(given).text, env_id);
+                         trop_spaces_name(policy, made_for).text,
+                         trop_space_describe(made_for).text, trop_space_describe(given).text,
+                         env_id);
     if (made_for->kind == TROP_CONTINUOUS && made_for != &policy->action)
         return TROP_OK;
     for (int i = 0; i < given->size; i++)

@@ -21,11 +21,35 @@ typedef struct {
     int part_count;
     int observation_size; /* Of all parts together. */
     trop_space action;
+    trop_structure structure;
 } trop_spaces;
 
 /* Checks the spaces, and copies them into the arena. */
 trop_status trop_spaces_init(trop_spaces *spaces, trop_arena *arena, const trop_space *parts,
                              int part_count, const trop_space *action);
+
+/* Checks the structure against the spaces, and copies it into the arena. */
+trop_status trop_spaces_add_structure(trop_spaces *spaces, trop_arena *arena,
+                                      const trop_structure *structure);
+
+trop_status trop_spaces_copy(trop_spaces *copy, trop_arena *arena, const trop_spaces *original);
+
+/* An action's continuous entries come first, and its discrete ones after them. */
+static inline int trop_continuous_actions(const trop_spaces *spaces)
+{
+    return spaces->action.kind == TROP_DISCRETE
+               ? 0
+               : spaces->action.size - spaces->structure.discrete_action_entries;
+}
+
+/* Entries of the mask, with which an observation ends; 0 if there is none. */
+static inline int trop_mask_size(const trop_spaces *spaces)
+{
+    return spaces->structure.has_mask ? spaces->parts[spaces->part_count - 1].size : 0;
+}
+
+/* NULL unless that part is a picture. */
+const trop_image *trop_image_of(const trop_spaces *spaces, int part);
 
 /* How many choices entry i of a discrete space has. */
 static inline int trop_space_choices(const trop_space *space, int i)
@@ -40,6 +64,9 @@ typedef struct {
 /* Such as "3 numbers" or "one of 2 choices". */
 trop_space_phrase trop_space_describe(const trop_space *space);
 
+/* Such as "the action", or `observation part "goal"`. */
+trop_space_phrase trop_spaces_name(const trop_spaces *spaces, const trop_space *space);
+
 /* Such as "entry 2 of the observation", or `entry 0 of observation part "goal"`. */
 trop_space_phrase trop_spaces_name_entry(const trop_spaces *spaces, const trop_space *space, int i);
 
@@ -51,6 +78,9 @@ static inline bool trop_space_is_bounded(const trop_space *space, int i)
 
 /* A random value for entry i: uniform if it is bounded, else normal. */
 float trop_space_draw(const trop_space *space, int i, trop_random *random);
+
+/* Refuses bounds that leave no number, or that are not whole for a discrete entry. */
+trop_status trop_spaces_check_bounds(const trop_spaces *spaces, const trop_space *space);
 
 /* Refuses, naming both shapes, unless a policy made for `policy` can act in `env`. */
 trop_status trop_spaces_match(const trop_spaces *policy, const trop_spaces *env,
