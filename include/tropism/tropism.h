@@ -4,6 +4,7 @@
 
 #include "tropism/agent.h"
 #include "tropism/catalogue.h"
+#include "tropism/dataset.h"
 #include "tropism/export.h"
 #include "tropism/import.h"
 

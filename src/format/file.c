@@ -53,7 +53,7 @@ trop_status trop_read_file(trop_arena *arena, const char *path, size_t limit, tr
     return status;
 }
 
-static trop_status map_descriptor(int descriptor, const char *path, trop_bytes *out)
+trop_status trop_map_descriptor(int descriptor, const char *path, trop_bytes *out)
 {
     struct stat info;
     if (fstat(descriptor, &info) != 0)
@@ -76,7 +76,7 @@ trop_status trop_map_file(const char *path, trop_bytes *out)
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return trop_fail_on_file(TROP_BAD_INPUT, "read", path);
-    trop_status status = map_descriptor(descriptor, path, out);
+    trop_status status = trop_map_descriptor(descriptor, path, out);
     close(descriptor);
     return status;
 }

@@ -18,6 +18,8 @@ trop_status trop_read_file(trop_arena *arena, const char *path, size_t limit, tr
 
 /* Makes a regular file of any size readable in place, from a page boundary. No NUL follows. */
 trop_status trop_map_file(const char *path, trop_bytes *out);
+/* The same for an open file, which messages call `path`. */
+trop_status trop_map_descriptor(int descriptor, const char *path, trop_bytes *out);
 /* Gives back the memory that reading this part of a mapped file took. It stays readable. */
 void trop_release_pages(trop_bytes part);
 /* Empty bytes are allowed. */

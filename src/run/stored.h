@@ -2,12 +2,8 @@
 #ifndef TROP_RUN_STORED_H
 #define TROP_RUN_STORED_H
 
+#include "format/versioned.h"
 #include "rl/policy.h"
-
-typedef struct {
-    const char *name;    /* Such as "tropism policy". */
-    const char *version; /* The one that this release writes. */
-} trop_format;
 
 typedef struct {
     trop_format format;
@@ -18,9 +14,6 @@ typedef struct {
 
 /* stores ends with NULL. */
 trop_status trop_stored_save(trop_store *const *stores, const char *path, const trop_label *label);
-
-/* Opens a file, and refuses one of another format, a later version or without its checksum. */
-trop_status trop_stored_open(trop_safetensors_file *file, const char *path, trop_format format);
 
 /* Reads all of a plan but its settings. It lasts while the arena does and the file is open. */
 trop_status trop_stored_plan(const trop_safetensors *contents, trop_arena *arena,

@@ -1,0 +1,24 @@
+/* Bytes that are written once, in order, and then read in place. They lie in a nameless file in
+ * TMPDIR, so that they take no memory and nothing is left after a crash. */
+#ifndef TROP_FORMAT_SPOOL_H
+#define TROP_FORMAT_SPOOL_H
+
+#include "format/file.h"
+
+/* Zero-initialise it. */
+typedef struct {
+    FILE *file;
+    trop_bytes mapped;
+} trop_spool;
+
+/* TMPDIR, or /tmp. */
+const char *trop_temporary_folder(void);
+
+trop_status trop_spool_write(trop_spool *spool, const void *data, size_t size);
+
+/* Ends the writing, and fills in `mapped`. */
+trop_status trop_spool_map(trop_spool *spool);
+
+void trop_spool_free(trop_spool *spool);
+
+#endif
