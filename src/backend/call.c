@@ -153,6 +153,32 @@ OPERANDS(unpick)
     USES(to, PLACES), USES(from, call->rows), USES(index, call->rows);
 }
 
+OPERANDS(take)
+{
+    USES(to, PLACES), USES(from, (size_t)a->choices * a->cols), USES(index, call->rows);
+}
+
+OPERANDS(untake)
+{
+    USES(to, (size_t)a->choices * a->cols), USES(from, (size_t)a->count * a->cols);
+    USES(index, a->count);
+}
+
+OPERANDS(transpose)
+{
+    USES(to, PLACES), USES(from, (size_t)call->cols * a->from_step);
+}
+
+OPERANDS(unpack_image)
+{
+    USES(to, PLACES * a->image.frames * a->image.channels);
+    USES(packed, (size_t)call->rows * a->packed_step);
+}
+
+#define unpack_1_operands unpack_image_operands
+#define unpack_2_operands unpack_image_operands
+#define unpack_4_operands unpack_image_operands
+
 OPERANDS(standardise)
 {
     USES(to, PLACES), USES(from, PLACES), USES(mean, call->cols), USES(scale, call->cols);
@@ -223,6 +249,50 @@ OPERANDS(unpatch)
 {
     size_t patches = call->rows / PIXELS(a->window) * STOPS(a->window);
     USES(to, PLACES), USES(patches, patches * a->window.size * a->window.size * call->cols);
+}
+
+OPERANDS(recall)
+{
+    USES(to, PLACES), USES(from, BLOCK(a->from_step, call->cols)), USES(episode_start, call->rows);
+}
+
+static void cell_operands(const trop_call *call, const trop_gru_args *a, trop_operand_list *list,
+                          int gates)
+{
+    USES(gates, gates * PLACES), USES(inputs, gates * PLACES), USES(before, PLACES);
+    USES(output, PLACES), USES(squashed, PLACES);
+    USES(next_h, BLOCK(a->next_step, call->cols)), USES(next_start, call->rows);
+}
+
+OPERANDS(gru)
+{
+    cell_operands(call, a, list, 3);
+}
+
+OPERANDS(lstm)
+{
+    cell_operands(call, a, list, 4);
+    USES(next_c, BLOCK(a->next_step, call->cols));
+}
+
+static void uncell_operands(const trop_call *call, const trop_ungru_args *a,
+                            trop_operand_list *list, int gates)
+{
+    USES(d_inputs, gates * PLACES), USES(d_h, PLACES), USES(d_output, PLACES);
+    USES(gates, gates * PLACES), USES(before, PLACES), USES(squashed, PLACES);
+    USES(next_start, call->rows);
+}
+
+OPERANDS(ungru)
+{
+    uncell_operands(call, a, list, 3);
+    USES(d_gates, 3 * PLACES);
+}
+
+OPERANDS(unlstm)
+{
+    uncell_operands(call, a, list, 4);
+    USES(d_c, PLACES);
 }
 
 OPERANDS(adam_prepare)

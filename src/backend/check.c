@@ -168,6 +168,16 @@ CASE(one_hot, .from = TROP_FILLED(CHOICES), .to_step = cols + variant, .from_ste
 CASE(argmax, .from = ODD ? TROP_FILLED(CHOICES) : NULL, .choices = 1 + variant)
 CASE(pick, .index = TROP_FILLED(CHOICES), .choices = TROP_CHECKED_CHOICES)
 CASE(unpick, .index = TROP_FILLED(CHOICES), .add = ODD)
+#define TAKEN .index = TROP_FILLED(CHOICES), .choices = TROP_CHECKED_CHOICES, .cols = cols
+CASE(take, TAKEN)
+CASE(transpose, .from_step = rows)
+#define UNPACK_CASE(name, frames, channels) \
+    CASE(name, .packed_step = variant + (frames)*cols, \
+         .image = {variant, cols, channels, frames, cols, 1 / 255.F})
+UNPACK_CASE(unpack_image, 1 + variant, 3 - ODD)
+UNPACK_CASE(unpack_1, 1, 1)
+UNPACK_CASE(unpack_2, 2, 1)
+UNPACK_CASE(unpack_4, 4, 1)
 CASE(standardise, .limit = 0.6F)
 CASE(normal, .stream = TROP_FILLED(WORDS), .skip = (uint64_t)variant << 31)
 CASE(gumbel, .stream = TROP_FILLED(WORDS), .skip = (uint64_t)variant << 31)
@@ -180,11 +190,23 @@ CASE(centre, NORM_GRID)
 CASE(rescale, NORM_GRID, .least = variant % 3 ? 0 : -INFINITY)
 CASE(ungain, NORM_GRID)
 CASE(unstandardise, NORM_GRID, .add = variant % 3 == 1)
+CASE(recall, .episode_start = TROP_FILLED(SPARSE), .from_step = cols + variant)
+#define CELL .next_start = TROP_FILLED(SPARSE), .width = cols
+CASE(gru, CELL, .next_step = cols + variant)
+CASE(lstm, CELL, .next_step = cols + variant)
+CASE(ungru, CELL)
+CASE(unlstm, CELL)
 CASE(adam_prepare, .plan = TROP_FILLED(POSITIVE), .fault = TROP_FILLED(ZEROS), .culprit = 2,
      .mean_rate = 0.1F, .square_rate = 0.01F, .max_norm = 0.5F, .corrects_bias = ODD)
 ADAM_CASE(adam)
 ADAM_CASE(adam_track)
 CASE(polyak, .tau = 0.3F)
+
+static void untake_case(trop_call *call, int variant, int rows, int cols)
+{
+    trop_call_set(call, TROP_OP_untake, &(trop_untake_args){TAKEN, .count = rows + variant}, 1,
+                  cols);
+}
 
 /* These two take their grid from a window, and from the given grid only its scale. */
 static trop_window window_for(int variant, int cols)

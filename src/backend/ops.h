@@ -5,12 +5,14 @@
 
 #include "backend/ops/activation.h"
 #include "backend/ops/adam.h"
+#include "backend/ops/cells.h"
 #include "backend/ops/chance.h"
 #include "backend/ops/formulas.h"
 #include "backend/ops/matmul.h"
 #include "backend/ops/moves.h"
 #include "backend/ops/norms.h"
 #include "backend/ops/patches.h"
+#include "backend/ops/unpack.h"
 
 #define TROP_ELEMENT_OPS(X) \
     TROP_FORMULAS(X) \
@@ -24,6 +26,13 @@
     X(argmax, ) \
     X(pick, ) \
     X(unpick, ) \
+    X(take, ) \
+    X(untake, ) \
+    X(transpose, ) \
+    X(unpack_image, ) \
+    X(unpack_1, ) \
+    X(unpack_2, ) \
+    X(unpack_4, ) \
     X(standardise, ) \
     X(normal, ) \
     X(gumbel, ) \
@@ -36,6 +45,11 @@
     X(unstandardise, ) \
     X(patches, ) \
     X(unpatch, ) \
+    X(recall, ) \
+    X(gru, ) \
+    X(lstm, ) \
+    X(ungru, ) \
+    X(unlstm, ) \
     X(adam_prepare, ) \
     X(adam, ) \
     X(adam_track, ) \

@@ -111,6 +111,56 @@ trop_tensor trop_rows(trop_tape *t, trop_tensor x, int first, int count)
     return out;
 }
 
+static void take_rows_backward(trop_tape *t, trop_tensor out)
+{
+    trop_shape from = out->inputs[0]->shape;
+    float *to = zeroed_sink(t, out->inputs[0]);
+    if (to)
+        TROP_MAP(t->device, untake, 1, from.cols, to, out->gradient, out->saved.index, from.rows,
+                 from.cols, out->shape.rows);
+}
+
+trop_tensor trop_take_rows(trop_tape *t, trop_tensor x, trop_tensor index)
+{
+    trop_shape shape = {1, index->shape.rows, x->shape.cols};
+    if (x->shape.members != 1 || trop_size(index) != shape.rows)
+        return trop_refuse_shapes(t, "take_rows", x->shape, index->shape);
+    trop_tensor out = trop_tape_node(t, shape, NULL, x, NULL, NULL);
+    if (!out)
+        return &t->nothing;
+    out->backward = take_rows_backward;
+    out->saved.index = index->value;
+    TROP_MAP(t->device, take, shape.rows, shape.cols, out->value, x->value, index->value,
+             x->shape.rows, shape.cols);
+    return out;
+}
+
+static void columns_backward(trop_tape *t, trop_tensor out)
+{
+    trop_tensor x = out->inputs[0];
+    float *to = zeroed_sink(t, x);
+    if (to)
+        TROP_MAP(t->device, copy, trop_all_rows(out), out->shape.cols, to + out->saved.offset,
+                 out->gradient, x->shape.cols, out->shape.cols, true);
+}
+
+trop_tensor trop_columns(trop_tape *t, trop_tensor x, int first, int count)
+{
+    trop_shape shape = {x->shape.members, x->shape.rows, count};
+    if (first < 0 || count < 1 || first + count > x->shape.cols)
+        return trop_refuse_shapes(t, "columns", x->shape, shape);
+    if (count == x->shape.cols)
+        return x;
+    trop_tensor out = trop_tape_node(t, shape, NULL, x, NULL, NULL);
+    if (!out)
+        return &t->nothing;
+    out->backward = columns_backward;
+    out->saved.offset = first;
+    TROP_MAP(t->device, copy, trop_all_rows(out), count, out->value, x->value + first, count,
+             x->shape.cols, false);
+    return out;
+}
+
 static void tile_backward(trop_tape *t, trop_tensor out)
 {
     int size = trop_size(out->inputs[0]);

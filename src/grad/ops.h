@@ -16,6 +16,8 @@ trop_tensor trop_normal(trop_tape *t, trop_shape shape);
 trop_tensor trop_gumbel(trop_tape *t, trop_shape shape);
 /* For each row, the number of its largest column. */
 trop_tensor trop_argmax(trop_tape *t, trop_tensor x);
+/* The bytes of one image in each row, times its scale, as [pixel][frame][channel]. */
+trop_tensor trop_unpack_image(trop_tape *t, trop_tensor packed, trop_packed_image image);
 
 /* activation(x weight + bias), where weight is [members, in, out] and bias, which may be NULL, is
  * [members, 1, out]. An x of one member feeds all of weight's. */
@@ -39,6 +41,9 @@ trop_tensor trop_concat(trop_tape *t, trop_tensor left, trop_tensor right);
 trop_tensor trop_stack(trop_tape *t, trop_tensor top, trop_tensor bottom);
 /* These rows of every member. */
 trop_tensor trop_rows(trop_tape *t, trop_tensor x, int first, int count);
+/* The rows that index, [1, n, 1], names; it may repeat them. x has one member. */
+trop_tensor trop_take_rows(trop_tape *t, trop_tensor x, trop_tensor index);
+trop_tensor trop_columns(trop_tape *t, trop_tensor x, int first, int count);
 /* Repeats one member, or one row, to fill the shape. */
 trop_tensor trop_tile(trop_tape *t, trop_tensor x, trop_shape shape);
 /* Repeats one column. */

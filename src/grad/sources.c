@@ -52,3 +52,34 @@ trop_tensor trop_argmax(trop_tape *t, trop_tensor x)
         TROP_MAP(t->device, argmax, 1, trop_size(out), out->value, x->value, x->shape.cols);
     return out;
 }
+
+static trop_element_op unpacker_of(trop_packed_image image)
+{
+    switch (image.channels == 1 ? image.frames : 0) {
+    case 1:
+        return TROP_OP_unpack_1;
+    case 2:
+        return TROP_OP_unpack_2;
+    case 4:
+        return TROP_OP_unpack_4;
+    default:
+        return TROP_OP_unpack_image;
+    }
+}
+
+trop_tensor trop_unpack_image(trop_tape *t, trop_tensor packed, trop_packed_image image)
+{
+    int bytes = image.pixels * image.channels;
+    int last_frame = image.first + (image.frames - 1) * image.frame_stride;
+    trop_shape shape = {1, packed->shape.rows, image.frames * bytes};
+    if (packed->shape.members != 1 || TROP_MIN(image.first, last_frame) < 0 ||
+        TROP_MAX(image.first, last_frame) + (bytes + 3) / 4 > packed->shape.cols)
+        return trop_refuse_shapes(t, "unpack_image", packed->shape, shape);
+    if (image.frames == 1) /* Its bytes are in order already. */
+        image.pixels = bytes, image.channels = 1;
+    trop_tensor out = trop_constant(t, NULL, shape);
+    trop_unpack_image_args args = {out->value, packed->value, packed->shape.cols, image};
+    if (t->status == TROP_OK)
+        t->device->map(t->device, unpacker_of(image), &args, shape.rows, image.pixels);
+    return out;
+}

@@ -17,6 +17,14 @@ typedef struct trop_node *trop_tensor;
 
 enum { TROP_MOST_INPUTS = 3 };
 
+/* What the way back through a recurrent layer needs of each step. */
+typedef struct {
+    float *gates, *squashed;
+    float *h, *c; /* As the step found them. */
+    const float *episode_start;
+    int steps;
+} trop_sequence;
+
 /* Code outside this folder reads `shape`, and passes `value` to the device; no more. */
 struct trop_node {
     trop_shape shape;
@@ -38,6 +46,7 @@ struct trop_node {
         float scale;
         int offset;
         trop_window window;
+        trop_sequence sequence;
         struct {
             const float *standard, *precision;
             bool by_row, are_given;

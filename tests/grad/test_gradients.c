@@ -125,8 +125,21 @@ FUNCTION(rows_of_a_stack)
     return trop_rows(t, trop_stack(t, in[0], in[1]), 1, 3);
 }
 
+FUNCTION(rows_with_repeats_and_gaps)
+{
+    const float index[] = {3, 0, 3, 1, 3};
+    return trop_take_rows(t, in[0], trop_input(t, index, (trop_shape){1, 5, 1}));
+}
+
+FUNCTION(overlapping_columns)
+{
+    return trop_multiply(t, trop_columns(t, in[0], 1, 3), trop_columns(t, in[0], 2, 3));
+}
+
 TEST(moves)
 {
+    assert_gradients(rows_with_repeats_and_gaps, SHAPES({1, 4, 3}));
+    assert_gradients(overlapping_columns, SHAPES({2, 3, 6}));
     assert_gradients(rows_of_a_stack, SHAPES({2, 2, 3}, {2, 4, 3}));
     assert_gradients(reshape, SHAPES({2, 3, 4}));
     assert_gradients(overlapping_parts, SHAPES({1, 3, 5}));

@@ -97,6 +97,47 @@ TROP_INLINE void trop_unpick_at(const trop_unpick_args *a, trop_place at)
     trop_put(&a->to[at.i], a->add, a->index[at.row] == (float)at.col ? value : 0);
 }
 
+/* Each row is the row of `from` that index names. */
+typedef struct {
+    float *to;
+    const float *from;
+    const float *index;
+    int choices;
+    int cols;
+} trop_take_args;
+
+TROP_INLINE void trop_take_at(const trop_take_args *a, trop_place at)
+{
+    a->to[at.i] = a->from[(int)a->index[at.row] * a->cols + at.col];
+}
+
+/* The reverse: adds each of `count` rows to the row that index names. The grid is one row, so that
+ * a column's sums are made in order. */
+typedef struct {
+    float *to;
+    const float *from;
+    const float *index;
+    int choices;
+    int cols, count;
+} trop_untake_args;
+
+TROP_INLINE void trop_untake_at(const trop_untake_args *a, trop_place at)
+{
+    for (int row = 0; row < a->count; row++)
+        a->to[(int)a->index[row] * a->cols + at.col] += a->from[row * a->cols + at.col];
+}
+
+typedef struct {
+    float *to;
+    const float *from;
+    int from_step;
+} trop_transpose_args;
+
+TROP_INLINE void trop_transpose_at(const trop_transpose_args *a, trop_place at)
+{
+    a->to[at.i] = a->from[at.col * a->from_step + at.row];
+}
+
 /* (x - mean) * scale, column by column, held within +-limit. */
 typedef struct {
     float *to;
