@@ -13,7 +13,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define TROP_TASK_VERSION 1
+#define TROP_TASK_VERSION 2
 
 /* A vector of `size` entries, entry i being from low[i] to high[i], both included. */
 typedef struct {
@@ -22,6 +22,16 @@ typedef struct {
     const float *high; /* NULL means unbounded. */
     bool is_discrete;  /* Each entry is a whole number, and names one of a few choices. */
 } trop_task_space;
+
+/* One stretch of an observation: either a space, or an image. */
+typedef struct {
+    const char *name;
+    trop_task_space space;
+    /* Rows from the top, with the channels of a pixel side by side: whole numbers from 0 to 255. */
+    struct {
+        int32_t height, width, channels;
+    } image;
+} trop_task_part;
 
 typedef enum { TROP_ARG_NUMBER, TROP_ARG_FLAG, TROP_ARG_TEXT } trop_task_arg_type;
 
@@ -93,6 +103,14 @@ typedef struct {
     /* May be NULL; a film then shows the observation as bars. */
     void (*draw)(const void *state, trop_canvas *canvas);
     double step_seconds; /* How long a step lasts in a film; 0 means a thirtieth of a second. */
+
+    /* NULL, or in place of `observation` its parts in order, as a list that ends with {0}. */
+    const trop_task_part *parts;
+    /* So many entries at the end of a continuous action, but not all, are discrete. */
+    int32_t discrete_action_entries;
+    /* May be NULL. `legal` has a 1 for each choice of each discrete entry of the action. Sets those
+     * that must not be taken now to 0. */
+    void (*mask)(const void *state, float *legal);
 } trop_task;
 
 #ifdef __cplusplus

@@ -46,6 +46,25 @@ class Space(ctypes.Structure):
     )
 
 
+class Image(ctypes.Structure):
+    _fields_ = (
+        ("part", c_int32),
+        ("height", c_int32),
+        ("width", c_int32),
+        ("channels", c_int32),
+        ("is_channels_first", ctypes.c_bool),
+    )
+
+
+class Structure(ctypes.Structure):
+    _fields_ = (
+        ("images", POINTER(Image)),
+        ("image_count", c_int32),
+        ("has_mask", ctypes.c_bool),
+        ("discrete_action_entries", c_int32),
+    )
+
+
 class EnvResults(ctypes.Structure):
     _fields_ = (
         ("observation", c_void_p),
@@ -83,6 +102,7 @@ class VectorEnv(ctypes.Structure):
         ("close", CloseCallback),
         ("show", ShowCallback),
         ("draw", DrawCallback),
+        ("structure", Structure),
     )
 
 

@@ -30,7 +30,7 @@ trop_status trop_agent_act(trop_agent *agent, const float *observations, float *
                          "this agent acts in %s by itself; use trop_policy_act for its best "
                          "action, or trop_agent_create_for_loop for a loop of your own",
                          env->id);
-    TROP_TRY(trop_check_observations(&env->spaces, observations, env->copies));
+    TROP_TRY(trop_check_observations(&env->spaces, observations, env->copies, NULL));
     if (agent->clock_started == 0)
         TROP_TRY(start(agent, observations));
     agent->has_acted = false;
@@ -51,7 +51,8 @@ static trop_status check_results(const trop_env *env, const trop_env_results *re
                              "outcome %d is %d, but must be 0, TROP_TERMINATED or TROP_TRUNCATED",
                              copy + 1, results->outcome[copy]);
     }
-    return trop_check_observations(&env->spaces, results->observation, env->copies);
+    return trop_check_observations(&env->spaces, results->observation, env->copies,
+                                   results->outcome);
 }
 
 trop_status trop_agent_observe(trop_agent *agent, const float *observations, const float *rewards,

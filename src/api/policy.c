@@ -1,7 +1,7 @@
 /* The calls on a policy that only programs outside the library make, with their checks. */
 #include "api/policy.h"
 
-#include "base/text.h"
+#include "env/faults.h"
 #include "env/view.h"
 #include "run/evaluate.h"
 #include "run/options.h"
@@ -16,42 +16,27 @@ const trop_policy_info *trop_policy_describe(const trop_policy *policy)
     return &policy->info;
 }
 
-static trop_status check_observation(const trop_spaces *spaces, const float *observation,
-                                     size_t row)
-{
-    int entry = 0;
-    for (const trop_space *part = spaces->parts; part < spaces->parts + spaces->part_count;
-         part++) {
-        for (int i = 0; i < part->size; i++, entry++) {
-            float x = observation[entry];
-            if (!isfinite(x))
-                return trop_fail(TROP_BAD_INPUT,
-                                 "number %d of observation %zu is %s, but must be finite",
-                                 entry + 1, row + 1, trop_float_text(x).text);
-            if (part->kind == TROP_DISCRETE &&
-                (x != floorf(x) || x < part->low[i] || x > part->high[i]))
-                return trop_fail(
-                    TROP_BAD_INPUT,
-                    "number %d of observation %zu is %s, but must be a whole number from %d to %d",
-                    entry + 1, row + 1, trop_float_text(x).text, (int)part->low[i],
-                    (int)part->high[i]);
-        }
-    }
-    return TROP_OK;
-}
-
 trop_status trop_check_observations(const trop_spaces *spaces, const float *observations,
-                                    size_t count)
+                                    size_t count, const uint8_t *outcomes)
 {
-    for (size_t row = 0; row < count; row++)
-        TROP_TRY(check_observation(spaces, observations + row * spaces->observation_size, row));
+    for (size_t row = 0; row < count; row++) {
+        const float *observation = observations + row * spaces->observation_size;
+        trop_fault fault = trop_observation_fault(spaces, observation);
+        if (fault.space)
+            return trop_fail(TROP_BAD_INPUT, "number %td of observation %zu %s",
+                             fault.values - observation + fault.entry + 1, row + 1,
+                             trop_fault_describe(spaces, fault).text);
+        bool is_last = outcomes && trop_ends_episode(outcomes[row]);
+        if (!is_last && trop_check_mask(spaces, observation) != TROP_OK)
+            return trop_fail(TROP_BAD_INPUT, "in observation %zu, %s", row + 1, trop_last_error());
+    }
     return TROP_OK;
 }
 
 trop_status trop_policy_act(trop_policy *policy, const float *observations, size_t count,
                             float *actions)
 {
-    TROP_TRY(trop_check_observations(&policy->spaces, observations, count));
+    TROP_TRY(trop_check_observations(&policy->spaces, observations, count, NULL));
     return trop_policy_decide(policy, observations, count, actions);
 }
 

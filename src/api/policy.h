@@ -4,8 +4,10 @@
 
 #include "env/spaces.h"
 
-/* Refuses a number that is not finite, or not one of its choices, and says where it is. */
+/* Refuses a number that is not finite or not one of its choices, and a mask with no legal action,
+ * and says where it is. Rows whose outcome ends an episode may have such a mask; NULL means none.
+ */
 trop_status trop_check_observations(const trop_spaces *spaces, const float *observations,
-                                    size_t count);
+                                    size_t count, const uint8_t *outcomes);
 
 #endif

@@ -26,7 +26,7 @@ typedef struct {
     bool remembers; /* A reset leaves some state behind, so each trial needs new copies. */
     trop_finding_sink sink;
     trop_check_summary *summary;
-    float *actions;
+    float *actions, *other_actions;
 } checker;
 
 typedef enum { WARNING, ERROR } severity;
@@ -70,6 +70,14 @@ static trop_status reset(const checker *c, uint64_t seed)
     return trop_env_reset(c->env, seed);
 }
 
+static void draw_actions(const trop_env *env, trop_random random, float *actions)
+{
+    const trop_spaces *spaces = &env->spaces;
+    for (size_t copy = 0; copy < COPIES; copy++)
+        trop_spaces_draw_action(spaces, env->observation + copy * spaces->observation_size, &random,
+                                actions + copy * spaces->action.size);
+}
+
 /* Entries of the copies' actions, numbered through all copies. */
 typedef struct {
     int first, count;
@@ -78,14 +86,10 @@ typedef struct {
 /* Steps with the actions that belong to this step number, but for other ones in `changed`. */
 static trop_status step(const checker *c, int number, entry_range changed)
 {
-    const trop_space *action = &c->env->spaces.action;
-    trop_random usual = trop_random_stream(number, "check");
-    trop_random other = trop_random_stream(number, "check, changed");
-    for (int i = 0; i < COPIES * action->size; i++) {
-        c->actions[i] = trop_space_draw(action, i % action->size, &usual);
-        if (i >= changed.first && i < changed.first + changed.count)
-            c->actions[i] = trop_space_draw(action, i % action->size, &other);
-    }
+    draw_actions(c->env, trop_random_stream(number, "check"), c->actions);
+    draw_actions(c->env, trop_random_stream(number, "check, changed"), c->other_actions);
+    memcpy(c->actions + changed.first, c->other_actions + changed.first,
+           sizeof(float) * changed.count);
     poison(c->env, c->env->results.observation);
     poison(c->env, c->env->results.first_observation);
     TROP_TRY(trop_env_step(c->env, c->actions));
@@ -203,6 +207,7 @@ static trop_status reopen(checker *c)
     trop_env_close(c->env);
     c->env = env;
     c->actions = TROP_NEW(&env->arena, float, env->spaces.action.size *COPIES);
+    c->other_actions = TROP_NEW(&env->arena, float, env->spaces.action.size *COPIES);
     return env->arena.status;
 }
 

@@ -19,6 +19,7 @@ typedef struct {
     int64_t steps; /* Since the last trop_env_reset; only messages use it. */
     trop_spaces spaces;
     trop_vector_env vector;
+    int hidden_entries; /* Of a mask that `vector` gives, but `spaces` lacks. */
 
     float *observation;       /* [copies][observation_size]: what each copy shows now. */
     trop_env_results results; /* Of the last step. */
@@ -34,11 +35,15 @@ typedef struct {
 trop_status trop_env_open(const trop_env_source *source, int copies, trop_env **out);
 void trop_env_close(trop_env *env); /* NULL is allowed. */
 
+/* From the next reset on, spaces, observations and results are as if there were no mask. */
+void trop_env_hide_mask(trop_env *env);
+
 /* Starts an episode in every copy, and fills env->observation. */
 trop_status trop_env_reset(trop_env *env, uint64_t seed);
 
 /* Fills env->results, then moves env->observation on. actions is [copies][action.size], in the
- * environment's own units. A NaN or an infinity fails, with a message that names where it was. */
+ * environment's own units. A NaN or an infinity fails, with a message that names where it was.
+ * So does a mask with no legal choice, unless the episode ends there: all are then made legal. */
 trop_status trop_env_step(trop_env *env, const float *actions);
 
 /* Whether a step with this outcome only restarted its copy, and so is no transition. */

@@ -23,6 +23,15 @@ static const struct {
     {"MountainCarContinuous-v0", &trop_mountain_car_continuous,
      "Rock a weak car out of a valley on little fuel (continuous)"},
     {"Quadrotor-v0", &trop_quadrotor, "Fly four lagging motors to a target and hover (continuous)"},
+    {"CartPoleNoVel-v1", &trop_cart_pole_no_velocity,
+     "CartPole-v1 with its velocities hidden (discrete, needs memory)"},
+    {"PendulumNoVel-v1", &trop_pendulum_no_velocity,
+     "Pendulum-v1 with its velocity hidden (continuous, needs memory)"},
+    {"TMaze-v0", &trop_t_maze,
+     "Walk a corridor, and turn as the first step said (discrete, needs memory)"},
+    {"ConnectFour-v0", &trop_connect_four,
+     "Get four in a row before an opponent does (discrete, masked)"},
+    {"PixelPong-v0", &trop_pixel_pong, "Play Pong from 40 by 40 pixels (discrete)"},
 };
 
 const char *trop_builtin_id(size_t i)
@@ -128,6 +137,8 @@ static trop_status prepare(trop_env *env, const trop_env_source *source)
                          env->id, vector->reset ? "step" : "reset");
     trop_status status = trop_spaces_init(&env->spaces, &env->arena, vector->observation_parts,
                                           vector->observation_part_count, &vector->action);
+    if (status == TROP_OK)
+        status = trop_spaces_add_structure(&env->spaces, &env->arena, &vector->structure);
     if (status != TROP_OK)
         return trop_fail(status, "in %s, %s", env->id, trop_last_error());
 

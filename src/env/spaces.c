@@ -19,11 +19,36 @@ trop_space_phrase trop_space_describe(const trop_space *space)
     return phrase;
 }
 
+static const trop_image *image_in(const trop_spaces *spaces, const trop_space *space)
+{
+    return space == &spaces->action ? NULL : trop_image_of(spaces, (int)(space - spaces->parts));
+}
+
+trop_space_phrase trop_spaces_describe(const trop_spaces *spaces, const trop_space *space)
+{
+    const trop_image *image = image_in(spaces, space);
+    int discrete = space == &spaces->action ? spaces->structure.discrete_action_entries : 0;
+    trop_space_phrase phrase = {""};
+    if (image)
+        trop_append(phrase.text, sizeof phrase.text, "an image of %d by %d with %d channel%s%s",
+                    image->height, image->width, image->channels, image->channels == 1 ? "" : "s",
+                    image->is_channels_first && image->channels > 1 ? " first" : "");
+    else if (discrete)
+        trop_append(phrase.text, sizeof phrase.text, "%s and %d discrete entr%s",
+                    trop_space_describe(&(trop_space){.size = space->size - discrete}).text,
+                    discrete, discrete == 1 ? "y" : "ies");
+    else
+        phrase = trop_space_describe(space);
+    return phrase;
+}
+
 trop_space_phrase trop_spaces_name(const trop_spaces *spaces, const trop_space *space)
 {
     if (space == &spaces->action)
         return (trop_space_phrase){"the action"};
-    if (spaces->part_count == 1)
+    if (spaces->structure.has_mask && space == &spaces->parts[spaces->part_count - 1])
+        return (trop_space_phrase){"the action mask"};
+    if (spaces->part_count - spaces->structure.has_mask == 1)
         return (trop_space_phrase){"the observation"};
     trop_space_phrase phrase = {"observation part "};
     if (*space->name)
@@ -116,17 +141,32 @@ trop_status trop_spaces_init(trop_spaces *spaces, trop_arena *arena, const trop_
     return adopt(spaces, &spaces->action, arena, TROP_MOST_ACTION_ENTRIES);
 }
 
-/* A continuous observation's bounds only describe it; any other bounds give values their meaning.
- */
-static trop_status match_space(const trop_spaces *policy, const trop_space *made_for,
-                               const trop_space *given, const char *env_id)
+/* A policy that takes a picture for plain numbers is still given the same numbers. */
+static bool is_same_shape(const trop_spaces *policy, const trop_space *made_for,
+                          const trop_spaces *env, const trop_space *given)
 {
     if (made_for->kind != given->kind || made_for->size != given->size)
+        return false;
+    if (made_for == &policy->action)
+        return trop_continuous_actions(policy) == trop_continuous_actions(env);
+    const trop_image *wanted = image_in(policy, made_for), *shown = image_in(env, given);
+    return !wanted ||
+           (shown && shown->height == wanted->height && shown->width == wanted->width &&
+            (shown->is_channels_first == wanted->is_channels_first || wanted->channels == 1));
+}
+
+/* The bounds of plain continuous observations only describe them; any other bounds give values
+ * their meaning. */
+static trop_status match_space(const trop_spaces *policy, const trop_space *made_for,
+                               const trop_spaces *env, const trop_space *given, const char *env_id)
+{
+    if (!is_same_shape(policy, made_for, env, given))
         return trop_fail(TROP_BAD_INPUT, "%s is %s for the policy, but %s in %s",
                          trop_spaces_name(policy, made_for).text,
-                         trop_space_describe(made_for).text, trop_space_describe(given).text,
-                         env_id);
-    if (made_for->kind == TROP_CONTINUOUS && made_for != &policy->action)
+                         trop_spaces_describe(policy, made_for).text,
+                         trop_spaces_describe(env, given).text, env_id);
+    if (made_for->kind == TROP_CONTINUOUS && made_for != &policy->action &&
+        !image_in(policy, made_for))
         return TROP_OK;
     for (int i = 0; i < given->size; i++)
         if (made_for->low[i] != given->low[i] || made_for->high[i] != given->high[i])
@@ -140,21 +180,26 @@ static trop_status match_space(const trop_spaces *policy, const trop_space *made
 
 static trop_status match_all(const trop_spaces *policy, const trop_spaces *env, const char *env_id)
 {
+    if (policy->structure.has_mask != env->structure.has_mask)
+        return trop_fail(TROP_BAD_INPUT, "the policy %s action mask, but %s gives %s",
+                         policy->structure.has_mask ? "needs an" : "takes no", env_id,
+                         env->structure.has_mask ? "one" : "none");
     if (policy->part_count != env->part_count)
         return trop_fail(TROP_BAD_INPUT,
                          "the observation has %d entries in %d parts for the policy, but %d in %d "
                          "in %s",
                          policy->observation_size, policy->part_count, env->observation_size,
                          env->part_count, env_id);
+    bool has_names = policy->part_count - policy->structure.has_mask > 1;
     for (int p = 0; p < policy->part_count; p++) {
         const trop_space *made_for = &policy->parts[p], *given = &env->parts[p];
-        if (policy->part_count > 1 && strcmp(made_for->name, given->name) != 0)
+        if (has_names && strcmp(made_for->name, given->name) != 0)
             return trop_fail(TROP_BAD_INPUT,
                              "observation part %d is \"%s\" for the policy, but \"%s\" in %s", p,
                              made_for->name, given->name, env_id);
-        TROP_TRY(match_space(policy, made_for, given, env_id));
+        TROP_TRY(match_space(policy, made_for, env, given, env_id));
     }
-    return match_space(policy, &policy->action, &env->action, env_id);
+    return match_space(policy, &policy->action, env, &env->action, env_id);
 }
 
 trop_status trop_spaces_match(const trop_spaces *policy, const trop_spaces *env, const char *env_id)
@@ -172,4 +217,30 @@ float trop_space_draw(const trop_space *space, int i, trop_random *random)
     if (!trop_space_is_bounded(space, i))
         return trop_clampf(trop_random_normal(random), space->low[i], space->high[i]);
     return (float)trop_random_uniform(random, space->low[i], space->high[i]);
+}
+
+static int draw_legal(const float *mask, int choices, trop_random *random)
+{
+    int skipped = (int)trop_random_below(random, trop_count_legal(mask, choices));
+    for (int choice = 0; choice < choices; choice++)
+        if (mask[choice] != 0 && skipped-- == 0)
+            return choice;
+    return 0;
+}
+
+void trop_spaces_draw_action(const trop_spaces *spaces, const float *observation,
+                             trop_random *random, float *action)
+{
+    const trop_space *space = &spaces->action;
+    const float *mask = trop_mask_of(spaces, observation);
+    int continuous = trop_continuous_actions(spaces);
+    for (int i = 0; i < continuous; i++)
+        action[i] = trop_space_draw(space, i, random);
+    for (int i = continuous, offset = 0; i < space->size; i++) {
+        int choices = trop_space_choices(space, i);
+        int choice = mask ? draw_legal(mask + offset, choices, random)
+                          : (int)trop_random_below(random, choices);
+        action[i] = space->low[i] + (float)choice;
+        offset += mask ? choices : 0;
+    }
 }

@@ -48,6 +48,22 @@ static inline int trop_mask_size(const trop_spaces *spaces)
     return spaces->structure.has_mask ? spaces->parts[spaces->part_count - 1].size : 0;
 }
 
+/* NULL if there is none. */
+static inline const float *trop_mask_of(const trop_spaces *spaces, const float *observation)
+{
+    return spaces->structure.has_mask
+               ? observation + spaces->observation_size - trop_mask_size(spaces)
+               : NULL;
+}
+
+static inline int trop_count_legal(const float *mask, int choices)
+{
+    int legal = 0;
+    for (int i = 0; i < choices; i++)
+        legal += mask[i] != 0;
+    return legal;
+}
+
 /* NULL unless that part is a picture. */
 const trop_image *trop_image_of(const trop_spaces *spaces, int part);
 
@@ -64,6 +80,10 @@ typedef struct {
 /* Such as "3 numbers" or "one of 2 choices". */
 trop_space_phrase trop_space_describe(const trop_space *space);
 
+/* The same for one of these spaces, which may also be "2 numbers and 1 discrete entry", or
+ * "an image of 84 by 84 with 1 channel". */
+trop_space_phrase trop_spaces_describe(const trop_spaces *spaces, const trop_space *space);
+
 /* Such as "the action", or `observation part "goal"`. */
 trop_space_phrase trop_spaces_name(const trop_spaces *spaces, const trop_space *space);
 
@@ -78,6 +98,10 @@ static inline bool trop_space_is_bounded(const trop_space *space, int i)
 
 /* A random value for entry i: uniform if it is bounded, else normal. */
 float trop_space_draw(const trop_space *space, int i, trop_random *random);
+
+/* A random action in the environment's units, each choice uniform among those that are legal. */
+void trop_spaces_draw_action(const trop_spaces *spaces, const float *observation,
+                             trop_random *random, float *action);
 
 /* Refuses bounds that leave no number, or that are not whole for a discrete entry. */
 trop_status trop_spaces_check_bounds(const trop_spaces *spaces, const trop_space *space);

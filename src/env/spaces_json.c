@@ -3,13 +3,17 @@
  *     {"version": 1, "observation": [SPACE, ...], "action": SPACE}
  *     SPACE is {"name": "", "discrete": false, "size": 2, "low": [-1.0, null], "high": 1.0}
  *
- * JSON has no infinity, so null is no bound. One value stands for a list of equal ones. */
+ * JSON has no infinity, so null is no bound. One value stands for a list of equal ones.
+ * Spaces with a structure are of version 2, which adds
+ *
+ *     "structure": {"images": [IMAGE, ...], "mask": false, "discrete_action_entries": 0}
+ *     IMAGE is {"part": 0, "height": 84, "width": 84, "channels": 1, "channels_first": false} */
 #include <jansson.h>
 #include <math.h>
 
 #include "env/spaces.h"
 
-enum { FORMAT_VERSION = 1, FLOAT_DIGITS = 9 };
+enum { PLAIN_VERSION = 1, STRUCTURED_VERSION = 2, FLOAT_DIGITS = 9 };
 
 static json_t *bound_to_json(float bound)
 {
@@ -46,14 +50,36 @@ static json_t *space_to_json(const trop_space *space)
                      bounds_to_json(space->high, space->size));
 }
 
+static json_t *structure_to_json(const trop_structure *structure)
+{
+    json_t *images = json_array();
+    for (int i = 0; i < structure->image_count; i++) {
+        const trop_image *image = &structure->images[i];
+        images =
+            append(images, json_pack("{s:i, s:i, s:i, s:i, s:b}", "part", image->part, "height",
+                                     image->height, "width", image->width, "channels",
+                                     image->channels, "channels_first", image->is_channels_first));
+    }
+    return json_pack("{s:o, s:b, s:i}", "images", images, "mask", structure->has_mask,
+                     "discrete_action_entries", structure->discrete_action_entries);
+}
+
 const char *trop_spaces_to_text(const trop_spaces *spaces, trop_arena *arena)
 {
     const size_t style = JSON_COMPACT | JSON_REAL_PRECISION(FLOAT_DIGITS);
     json_t *parts = json_array();
     for (int p = 0; p < spaces->part_count; p++)
         parts = append(parts, space_to_json(&spaces->parts[p]));
-    json_t *root = json_pack("{s:i, s:o, s:o}", "version", FORMAT_VERSION, "observation", parts,
-                             "action", space_to_json(&spaces->action));
+    const trop_structure *structure = &spaces->structure;
+    bool is_plain =
+        !structure->image_count && !structure->has_mask && !structure->discrete_action_entries;
+    json_t *root =
+        json_pack("{s:i, s:o, s:o}", "version", is_plain ? PLAIN_VERSION : STRUCTURED_VERSION,
+                  "observation", parts, "action", space_to_json(&spaces->action));
+    if (!is_plain && json_object_set_new(root, "structure", structure_to_json(structure)) != 0) {
+        json_decref(root);
+        root = NULL;
+    }
     if (!root)
         return trop_fail(NULL, "could not describe the spaces; their names must be UTF-8");
     size_t length = json_dumpb(root, NULL, 0, style);
@@ -101,13 +127,38 @@ static trop_status space_from_json(json_t *json, trop_arena *arena, int *room, t
     return bounds_from_json(high, out->size, INFINITY, arena, &out->high);
 }
 
+static trop_status structure_from_json(json_t *json, trop_arena *arena, trop_structure *out)
+{
+    json_error_t error;
+    json_t *list;
+    int flag;
+    if (json_unpack_ex(json, &error, 0, "{s:o, s:b, s:i}", "images", &list, "mask", &flag,
+                       "discrete_action_entries", &out->discrete_action_entries) != 0)
+        return trop_fail(TROP_BAD_INPUT, "%s", error.text);
+    out->has_mask = flag;
+    out->image_count = (int32_t)json_array_size(list);
+    trop_image *images = TROP_NEW(arena, trop_image, out->image_count);
+    TROP_TRY(arena->status);
+    for (int i = 0; i < out->image_count; i++) {
+        trop_image *image = &images[i];
+        if (json_unpack_ex(json_array_get(list, (size_t)i), &error, 0, "{s:i, s:i, s:i, s:i, s:b}",
+                           "part", &image->part, "height", &image->height, "width", &image->width,
+                           "channels", &image->channels, "channels_first", &flag) != 0)
+            return trop_fail(TROP_BAD_INPUT, "%s", error.text);
+        image->is_channels_first = flag;
+    }
+    out->images = images;
+    return TROP_OK;
+}
+
 static trop_status spaces_from_json(trop_spaces *spaces, trop_arena *arena, trop_arena *scratch,
                                     json_t *root)
 {
     json_int_t version = json_integer_value(json_object_get(root, "version"));
-    if (version != FORMAT_VERSION)
-        return trop_fail(TROP_BAD_INPUT, "their version is %lld, but this tropism reads version %d",
-                         version, FORMAT_VERSION);
+    if (version != PLAIN_VERSION && version != STRUCTURED_VERSION)
+        return trop_fail(TROP_BAD_INPUT,
+                         "their version is %lld, but this tropism reads versions %d and %d",
+                         version, PLAIN_VERSION, STRUCTURED_VERSION);
     json_t *list = json_object_get(root, "observation");
     size_t count = json_array_size(list);
     trop_space *parts = TROP_NEW(scratch, trop_space, count), action;
@@ -117,7 +168,11 @@ static trop_status spaces_from_json(trop_spaces *spaces, trop_arena *arena, trop
     for (size_t p = 0; p < count; p++)
         TROP_TRY(space_from_json(json_array_get(list, p), scratch, &observation_room, &parts[p]));
     TROP_TRY(space_from_json(json_object_get(root, "action"), scratch, &action_room, &action));
-    return trop_spaces_init(spaces, arena, parts, (int)count, &action);
+    trop_structure structure = {0};
+    if (version == STRUCTURED_VERSION)
+        TROP_TRY(structure_from_json(json_object_get(root, "structure"), scratch, &structure));
+    TROP_TRY(trop_spaces_init(spaces, arena, parts, (int)count, &action));
+    return trop_spaces_add_structure(spaces, arena, &structure);
 }
 
 trop_status trop_spaces_from_text(trop_spaces *spaces, trop_arena *arena, const char *text)

@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "base/settings.h"
 #include "env/painter.h"
+#include "env/task_spaces.h"
 
 typedef struct {
     trop_random random;
@@ -18,7 +19,7 @@ typedef struct {
     const trop_task_value *args;
     trop_task task;
     const char *id;
-    trop_space observation;
+    trop_spaces spaces;
     int64_t step_limit;
     int copies;
     size_t copy_bytes;
@@ -61,10 +62,22 @@ static trop_status task_failure(const vectoriser *v, int copy, const char *error
     return trop_fail(TROP_FAILED, "%s, copy %d: %s", v->id, copy, error);
 }
 
+static void add_mask(const vectoriser *v, const loan *lent, float *observation)
+{
+    if (!v->task.mask || lent->context.error)
+        return;
+    int size = trop_mask_size(&v->spaces);
+    float *legal = observation + v->spaces.observation_size - size;
+    for (int i = 0; i < size; i++)
+        legal[i] = 1;
+    v->task.mask(lent->copy->state, legal);
+}
+
 static void start_episode(const vectoriser *v, loan *lent, float *observation)
 {
     lent->copy->episode_steps = 0;
     v->task.reset(lent->copy->state, &lent->context, observation);
+    add_mask(v, lent, observation);
 }
 
 static trop_status reset_copies(void *self, uint64_t seed, float *observations)
@@ -73,7 +86,7 @@ static trop_status reset_copies(void *self, uint64_t seed, float *observations)
     for (int i = 0; i < v->copies; i++) {
         loan lent = lend(v, i);
         lent.copy->random = trop_random_stream(seed + (uint64_t)i, "task");
-        start_episode(v, &lent, observations + (size_t)i * v->task.observation.size);
+        start_episode(v, &lent, observations + (size_t)i * v->spaces.observation_size);
         if (lent.context.error)
             return task_failure(v, i, lent.context.error);
     }
@@ -100,11 +113,12 @@ static void step_share(const void *context, trop_share share)
     const trop_env_results *results = job->results;
     trop_range range = trop_range_of(share, v->copies, 1);
     for (int i = range.first; i < range.end; i++) {
-        size_t row = (size_t)i * v->task.observation.size;
+        size_t row = (size_t)i * v->spaces.observation_size;
         const float *action = job->actions + (size_t)i * v->task.action.size;
         loan lent = lend(v, i);
         trop_task_result result =
             v->task.step(lent.copy->state, &lent.context, action, results->observation + row);
+        add_mask(v, &lent, results->observation + row);
         bool out_of_time = ++lent.copy->episode_steps >= v->step_limit;
         int outcome = (result.terminated ? TROP_TERMINATED : 0) |
                       (result.truncated || out_of_time ? TROP_TRUNCATED : 0);
@@ -177,11 +191,12 @@ static trop_status check_task(const trop_task *task, const char *id)
     if (!task)
         return trop_fail(TROP_BAD_INPUT, "%s gave NULL for its task; give a trop_task's address",
                          id);
-    if (task->version != TROP_TASK_VERSION)
-        return trop_fail(TROP_BAD_INPUT,
-                         "%s has interface version %d, but this tropism needs %d; set .version = "
-                         "TROP_TASK_VERSION, and rebuild it with this tropism's task.h",
-                         id, task->version, TROP_TASK_VERSION);
+    if (task->version < 1 || task->version > TROP_TASK_VERSION)
+        return trop_fail(
+            TROP_BAD_INPUT,
+            "%s has interface version %d, but this tropism reads 1 to %d; set .version = "
+            "TROP_TASK_VERSION, and rebuild it with this tropism's task.h",
+            id, task->version, TROP_TASK_VERSION);
     if (!task->reset || !task->step)
         return trop_fail(TROP_BAD_INPUT, "%s has no %s function; set it in the trop_task", id,
                          task->reset ? "step" : "reset");
@@ -256,17 +271,14 @@ static trop_status read_args(vectoriser *v, const char *const *args)
     return TROP_OK;
 }
 
-static trop_space to_space(const trop_task_space *space)
-{
-    return (trop_space){NULL, space->is_discrete ? TROP_DISCRETE : TROP_CONTINUOUS, space->size,
-                        space->low, space->high};
-}
-
 static trop_status prepare(vectoriser *v, const char *id, const char *const *args)
 {
     v->id = trop_arena_print(&v->arena, "%s", id);
     TROP_TRY(v->arena.status);
     TROP_TRY(read_args(v, args));
+    trop_status status = trop_task_spaces(&v->task, &v->arena, &v->spaces);
+    if (status != TROP_OK)
+        return trop_fail(status, "in %s, %s", id, trop_last_error());
     size_t state_units = (v->task.state_bytes + sizeof(max_align_t) - 1) / sizeof(max_align_t);
     v->copy_bytes = sizeof(task_copy) + state_units * sizeof(max_align_t);
     v->errors = TROP_NEW(&v->arena, const char *, v->copies);
@@ -283,24 +295,26 @@ static trop_status open_task(void *self, const char *id, const char *const *args
     vectoriser *v = TROP_NEW(&arena, vectoriser, 1);
     if (!v)
         return TROP_FAILED;
-    *v = (vectoriser){.arena = arena,
-                      .task = *task,
-                      .observation = to_space(&task->observation),
-                      .copies = copies};
+    /* Code of version 1 knows shorter structs. */
+    bool is_old = task->version == 1;
+    *v = (vectoriser){.arena = arena, .copies = copies};
+    memcpy(&v->task, task, is_old ? offsetof(trop_task, parts) : sizeof *task);
     trop_status status = prepare(v, id, args);
     if (status != TROP_OK) {
         close_copies(v);
         return status;
     }
-    *out = (trop_vector_env){.self = v,
-                             .observation_parts = &v->observation,
-                             .observation_part_count = 1,
-                             .action = to_space(&task->action),
-                             .reset = reset_copies,
-                             .step = step_copies,
-                             .close = close_copies,
-                             .show = show_task,
-                             .draw = draw_first_copy};
+    trop_vector_env vector = {.self = v,
+                              .observation_parts = v->spaces.parts,
+                              .observation_part_count = v->spaces.part_count,
+                              .action = v->spaces.action,
+                              .reset = reset_copies,
+                              .step = step_copies,
+                              .close = close_copies,
+                              .show = show_task,
+                              .draw = draw_first_copy,
+                              .structure = v->spaces.structure};
+    memcpy(out, &vector, is_old ? offsetof(trop_vector_env, structure) : sizeof vector);
     return TROP_OK;
 }
 

@@ -32,8 +32,8 @@ static trop_status play(trop_evaluator *evaluator, const trop_evaluation *e, tro
             TROP_TRY(trop_watch_report(e->watch, e->progress));
         if (e->policy)
             TROP_TRY(trop_policy_decide(e->policy, env->observation, 1, evaluator->action));
-        for (int i = 0; !e->policy && i < env->spaces.action.size; i++)
-            evaluator->action[i] = trop_space_draw(&env->spaces.action, i, random);
+        else
+            trop_spaces_draw_action(&env->spaces, env->observation, random, evaluator->action);
         TROP_TRY(trop_env_step(env, evaluator->action));
         if (trop_is_restart_only(env->results.outcome[0]))
             continue;
@@ -48,6 +48,8 @@ trop_status trop_evaluate(trop_evaluator *evaluator, const trop_evaluation *eval
                           trop_score *out)
 {
     trop_env *env = evaluator->env;
+    if (evaluation->policy && !evaluation->policy->spaces.structure.has_mask)
+        trop_env_hide_mask(env);
     if (evaluation->policy)
         TROP_TRY(trop_spaces_match(&evaluation->policy->spaces, &env->spaces, env->id));
     TROP_TRY(trop_env_reset(env, evaluation->seed));

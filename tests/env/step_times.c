@@ -5,23 +5,23 @@
 #include "base/random.h"
 #include "env/env.h"
 
-enum { COPIES = 64, STEPS = 4000, REPEATS = 5, ACTIONS = 1 << 16 };
+enum { COPIES = 64, STEPS = 4000, REPEATS = 5, MOST_ENTRIES = 4 };
 
 static trop_status time_steps(trop_env *env, double *nanoseconds)
 {
-    static float actions[ACTIONS];
-    const trop_space *space = &env->spaces.action;
+    static float actions[COPIES * MOST_ENTRIES];
+    const trop_spaces *spaces = &env->spaces;
     trop_random random = trop_random_stream(0, "actions");
-    for (int i = 0; i < ACTIONS; i++)
-        actions[i] = space->kind == TROP_DISCRETE
-                         ? (float)trop_random_below(&random, trop_space_choices(space, 0))
-                         : (float)trop_random_uniform(&random, space->low[0], space->high[0]);
     TROP_TRY(trop_env_reset(env, 0));
     *nanoseconds = INFINITY;
     for (int repeat = 0; repeat < REPEATS; repeat++) {
         double start = trop_clock_seconds(CLOCK_THREAD_CPUTIME_ID);
-        for (int step = 0; step < STEPS; step++)
-            TROP_TRY(trop_env_step(env, actions + step * COPIES * space->size % (ACTIONS / 2)));
+        for (int step = 0; step < STEPS; step++) {
+            for (size_t copy = 0; copy < COPIES; copy++)
+                trop_spaces_draw_action(spaces, env->observation + copy * spaces->observation_size,
+                                        &random, actions + copy * spaces->action.size);
+            TROP_TRY(trop_env_step(env, actions));
+        }
         double seconds = trop_clock_seconds(CLOCK_THREAD_CPUTIME_ID) - start;
         *nanoseconds = fmin(*nanoseconds, 1e9 * seconds / (STEPS * COPIES));
     }

@@ -41,7 +41,7 @@ TEST(a_bad_library_gets_a_message)
     assert_fails(TRY_OPEN(.id = half_copied_example()), TROP_BAD_INPUT, "is cut short");
     assert_fails(TRY_OPEN(.id = LIBRARIES "/no_entry.so"), TROP_BAD_INPUT, "lacks the entry point");
     assert_fails(TRY_OPEN(.id = LIBRARIES "/next_version.so"), TROP_BAD_INPUT,
-                 "has interface version 2, but this tropism needs 1");
+                 "has interface version 3, but this tropism reads 1 to 2");
 }
 
 static void refuse_finding(void *user, const trop_finding *finding)

@@ -71,7 +71,7 @@ TEST(damaged_text_is_refused)
 {
     static const char *const cases[][2] = {
         {"{\"version\":1,", "cannot be read"},
-        {"{\"version\":2}", "version is 2"},
+        {"{\"version\":3}", "version is 3"},
         {WITH_PART("\"size\":1,\"low\":0"), "high"},
         {WITH_PART("\"size\":2,\"low\":[0],\"high\":1"), "2 entries have 1 bounds"},
         {WITH_PART("\"size\":1,\"low\":\"x\",\"high\":1"), "neither a number nor null"},

@@ -119,9 +119,14 @@ TEST(incomplete_tasks_are_refused)
 
 static void run(trop_env *env, int steps)
 {
-    static const float actions[12] = {0};
-    for (int step = 0; step < steps; step++)
+    for (int step = 0; step < steps; step++) {
+        float actions[12];
+        for (size_t copy = 0; copy < (size_t)env->copies; copy++)
+            trop_spaces_draw_action(&env->spaces,
+                                    env->observation + copy * env->spaces.observation_size,
+                                    &(trop_random){step}, actions + copy * env->spaces.action.size);
         assert_ok(trop_env_step(env, actions));
+    }
 }
 
 TEST(copy_i_is_seeded_with_seed_plus_i)
@@ -144,6 +149,8 @@ TEST(plain_bytes_resume_every_built_in_task)
         run(original, 77);
         assert_non_null(original->state);
         memcpy(resumed->state, original->state, original->state_bytes);
+        memcpy(resumed->observation, original->observation,
+               3 * original->spaces.observation_size * sizeof(float));
         run(original, 1000);
         run(resumed, 1000);
         assert_memory_equal(resumed->observation, original->observation,

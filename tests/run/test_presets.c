@@ -41,11 +41,12 @@ TEST(every_entry_loads)
     trop_arena_free(&arena);
 }
 
-TEST(every_builtin_task_that_an_algorithm_takes_has_an_entry)
+TEST(every_plain_task_that_an_algorithm_takes_has_an_entry)
 {
     static const char *const algorithms[] = {"dqn", "a2c", "ppo", "ddpg", "td3", "sac", "crossq"};
     for (int a = 0; a < TROP_COUNT(algorithms); a++) {
-        for (size_t i = 0; trop_builtin_id(i); i++) {
+        /* The tasks from CartPoleNoVel-v1 on each prove one feature, with some algorithms. */
+        for (size_t i = 0; strcmp(trop_builtin_id(i), "CartPoleNoVel-v1") != 0; i++) {
             trop_agent *agent;
             use_preset(algorithms[a], trop_builtin_id(i));
             if (trop_agent_create(options, &(trop_env_source){trop_builtin_id(i)}, &agent) ==
@@ -74,7 +75,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_entry_loads),
-        cmocka_unit_test(every_builtin_task_that_an_algorithm_takes_has_an_entry),
+        cmocka_unit_test(every_plain_task_that_an_algorithm_takes_has_an_entry),
         cmocka_unit_test(other_names_of_a_task_match_and_the_rest_get_the_general_preset),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

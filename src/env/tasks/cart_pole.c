@@ -52,6 +52,20 @@ static trop_task_result step(void *state, trop_task_context *context, const floa
                               .terminated = failed};
 }
 
+static void reset_no_velocity(void *state, trop_task_context *context, float *observation)
+{
+    reset(state, context, observation);
+    observation[VELOCITY] = observation[SPIN] = 0;
+}
+
+static trop_task_result step_no_velocity(void *state, trop_task_context *context,
+                                         const float *action, float *observation)
+{
+    trop_task_result result = step(state, context, action, observation);
+    observation[VELOCITY] = observation[SPIN] = 0;
+    return result;
+}
+
 static void draw(const void *state, trop_canvas *canvas)
 {
     const double *s = state, x = s[POSITION], rail = -0.36, end = TRACK_END + 0.3;
@@ -71,13 +85,15 @@ static void draw(const void *state, trop_canvas *canvas)
 static const float low[] = {-2 * TRACK_END, -INFINITY, -2 * FALLEN, -INFINITY};
 static const float high[] = {2 * TRACK_END, INFINITY, 2 * FALLEN, INFINITY};
 
-#define CART_POLE(step_limit) \
+#define CART_POLE(step_limit, reset_function, step_function) \
     { \
         .version = TROP_TASK_VERSION, .observation = {STATE_SIZE, low, high, false}, \
         .action = TROP_CHOICES(2), .max_episode_steps = (step_limit), .args = args, \
-        .state_bytes = sizeof(double[STATE_SIZE]), .state_is_plain = true, .reset = reset, \
-        .step = step, .draw = draw, .step_seconds = STEP_SECONDS, \
+        .state_bytes = sizeof(double[STATE_SIZE]), .state_is_plain = true, \
+        .reset = (reset_function), .step = (step_function), .draw = draw, \
+        .step_seconds = STEP_SECONDS, \
     }
 
-const trop_task trop_cart_pole_v0 = CART_POLE(200);
-const trop_task trop_cart_pole_v1 = CART_POLE(500);
+const trop_task trop_cart_pole_v0 = CART_POLE(200, reset, step);
+const trop_task trop_cart_pole_v1 = CART_POLE(500, reset, step);
+const trop_task trop_cart_pole_no_velocity = CART_POLE(500, reset_no_velocity, step_no_velocity);

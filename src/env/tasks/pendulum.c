@@ -14,13 +14,15 @@ typedef struct {
     double sine; /* Of the angle: the observation needs it, and then the next step. */
 } pendulum;
 
+enum { COSINE, SINE, SPEED, OBSERVATION_SIZE };
+
 static void observe(pendulum *p, float *observation)
 {
     double cosine;
     sincos(p->angle, &p->sine, &cosine);
-    observation[0] = (float)cosine;
-    observation[1] = (float)p->sine;
-    observation[2] = (float)p->speed;
+    observation[COSINE] = (float)cosine;
+    observation[SINE] = (float)p->sine;
+    observation[SPEED] = (float)p->speed;
 }
 
 static void reset(void *state, trop_task_context *context, float *observation)
@@ -46,6 +48,20 @@ static trop_task_result step(void *state, trop_task_context *context, const floa
     return (trop_task_result){.reward = (float)-cost};
 }
 
+static void reset_no_velocity(void *state, trop_task_context *context, float *observation)
+{
+    reset(state, context, observation);
+    observation[SPEED] = 0;
+}
+
+static trop_task_result step_no_velocity(void *state, trop_task_context *context,
+                                         const float *action, float *observation)
+{
+    trop_task_result result = step(state, context, action, observation);
+    observation[SPEED] = 0;
+    return result;
+}
+
 static void draw(const void *state, trop_canvas *canvas)
 {
     const pendulum *p = state;
@@ -56,20 +72,16 @@ static void draw(const void *state, trop_canvas *canvas)
     canvas->disc(canvas, 0, 0, 0.05, TROP_INK);
 }
 
-const trop_task trop_pendulum = {
-    .version = TROP_TASK_VERSION,
-    .observation = {.size = 3,
-                    .low = (const float[]){-1, -1, -MOST_SPEED},
-                    .high = (const float[]){1, 1, MOST_SPEED}},
-    .action = {.size = 1,
-               .low = (const float[]){-MOST_TORQUE},
-               .high = (const float[]){MOST_TORQUE}},
-    .max_episode_steps = 200,
-    .args = args,
-    .state_bytes = sizeof(pendulum),
-    .state_is_plain = true,
-    .reset = reset,
-    .step = step,
-    .draw = draw,
-    .step_seconds = STEP_SECONDS,
-};
+static const float low[] = {-1, -1, -MOST_SPEED}, high[] = {1, 1, MOST_SPEED};
+static const float least_torque = -MOST_TORQUE, most_torque = MOST_TORQUE;
+
+#define PENDULUM(reset_function, step_function) \
+    { \
+        .version = TROP_TASK_VERSION, .observation = {OBSERVATION_SIZE, low, high}, \
+        .action = {1, &least_torque, &most_torque}, .max_episode_steps = 200, .args = args, \
+        .state_bytes = sizeof(pendulum), .state_is_plain = true, .reset = (reset_function), \
+        .step = (step_function), .draw = draw, .step_seconds = STEP_SECONDS, \
+    }
+
+const trop_task trop_pendulum = PENDULUM(reset, step);
+const trop_task trop_pendulum_no_velocity = PENDULUM(reset_no_velocity, step_no_velocity);

@@ -7,11 +7,14 @@
 
 #include "tropism/task.h"
 
-extern const trop_task trop_pendulum;
-extern const trop_task trop_cart_pole_v0, trop_cart_pole_v1;
+extern const trop_task trop_pendulum, trop_pendulum_no_velocity;
+extern const trop_task trop_cart_pole_v0, trop_cart_pole_v1, trop_cart_pole_no_velocity;
 extern const trop_task trop_acrobot;
 extern const trop_task trop_mountain_car, trop_mountain_car_continuous;
 extern const trop_task trop_quadrotor;
+extern const trop_task trop_t_maze;
+extern const trop_task trop_connect_four;
+extern const trop_task trop_pixel_pong;
 
 /* The colours of their pictures. */
 enum {
@@ -28,6 +31,14 @@ enum {
     { \
         1, (const float[]){0}, (const float[]){(count)-1}, true \
     }
+
+static inline void trop_draw_box(trop_canvas *canvas, double left, double bottom, double width,
+                                 double height, uint32_t colour)
+{
+    double right = left + width, top = bottom + height;
+    canvas->polygon(canvas, (const double[]){left, bottom, right, bottom, right, top, left, top}, 4,
+                    colour);
+}
 
 static inline double trop_clamp(double x, double low, double high)
 {
