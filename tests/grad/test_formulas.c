@@ -15,6 +15,20 @@ static double log_normal(double x, double mean, double std)
     return log(exp(-pow((x - mean) / std, 2) / 2) / (std * sqrt(2 * M_PI)));
 }
 
+static double normal_cdf(double x)
+{
+    return erfc(-x / M_SQRT2) / 2;
+}
+
+/* The point that has this share of a standard normal's mass from low to high below it. */
+static double truncated_quantile(double low, double high, double share)
+{
+    double wanted = normal_cdf(low) + share * (normal_cdf(high) - normal_cdf(low));
+    for (int i = 0; i < 50; i++)
+        *(normal_cdf((low + high) / 2) < wanted ? &low : &high) = (low + high) / 2;
+    return low;
+}
+
 /* A formula that has no line here does not compile. */
 #define VALUE_OF_affine (A * x + B)
 #define VALUE_OF_blend (A * x + B * y)
@@ -29,11 +43,14 @@ static double log_normal(double x, double mean, double std)
 #define VALUE_OF_running_average (S == 0 ? x + A * (y - x) : x)
 #define VALUE_OF_squared_error pow(x - y, 2)
 #define VALUE_OF_huber (fabs(x - y) <= 1 ? pow(x - y, 2) / 2 : fabs(x - y) - 0.5)
+#define VALUE_OF_expectile ((x < 0 ? 1 - A : A) * x * x)
 #define VALUE_OF_td_target (y + z * x)
 #define VALUE_OF_soft_value (x - S * y)
 #define VALUE_OF_gaussian_sample (x + exp(y) * z)
 #define VALUE_OF_gaussian_log_density log_normal(z, x, exp(y))
 #define VALUE_OF_squashed_log_density (log_normal(exp(y) * z, 0, exp(y)) - log(1 - pow(tanh(x), 2)))
+#define VALUE_OF_log_normal_mass log(normal_cdf(x + exp(y)) - normal_cdf(x - exp(y)))
+#define VALUE_OF_truncated_noise truncated_quantile(x - exp(y), x + exp(y), normal_cdf(z))
 #define VALUE_OF_surprise (-exp(x) * x)
 #define VALUE_OF_clipped_surrogate fmin(exp(x - y) * z, clip(exp(x - y), 1 - S, 1 + S) * z)
 #define VALUE_OF_clipped_change (y + clip(x - y, -S, S))
@@ -95,6 +112,22 @@ TEST(each_formula_has_the_right_value_and_slopes)
     }
 }
 
+TEST(a_truncated_normal_is_exact_far_out_in_a_tail)
+{
+    for (int far = 0; far <= 22; far += 2) {
+        for (int draw = -5; draw <= 5; draw++) {
+            float centre = (float)-far, z = (float)draw;
+            double low = centre - 2, high = centre + 2;
+            trop_terms in = {centre, logf(2), z}, mirrored = {-centre, logf(2), -z};
+            double expected = truncated_quantile(low, high, normal_cdf(z));
+            assert_near(trop_formula_truncated_noise(in).value, expected, 1e-4);
+            assert_near(trop_formula_truncated_noise(mirrored).value, -expected, 1e-4);
+            assert_near(trop_formula_log_normal_mass(mirrored).value,
+                        log(normal_cdf(high) - normal_cdf(low)), 1e-4);
+        }
+    }
+}
+
 static trop_tensor one_input_in_every_role(trop_tape *t, const trop_tensor *in)
 {
     return TROP_APPLY(t, gaussian_sample, in[0], in[0], trop_multiply(t, in[0], in[0]));
@@ -109,6 +142,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_formula_has_the_right_value_and_slopes),
+        cmocka_unit_test(a_truncated_normal_is_exact_far_out_in_a_tail),
         cmocka_unit_test(gradients_add_up_when_an_input_is_given_twice),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

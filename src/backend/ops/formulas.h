@@ -4,6 +4,7 @@
 #define TROP_BACKEND_OPS_FORMULAS_H
 
 #include "backend/ops/element.h"
+#include "backend/ops/normal.h"
 
 /* name, inputs, how many of the first inputs have a derivative */
 #define TROP_FORMULAS(X) \
@@ -20,11 +21,14 @@
     X(running_average, 2, 0) \
     X(squared_error, 2, 2) \
     X(huber, 2, 2) \
+    X(expectile, 1, 1) \
     X(td_target, 3, 1) \
     X(soft_value, 2, 2) \
     X(gaussian_sample, 3, 3) \
     X(gaussian_log_density, 3, 2) \
     X(squashed_log_density, 3, 3) \
+    X(log_normal_mass, 2, 0) \
+    X(truncated_noise, 3, 0) \
     X(surprise, 1, 1) \
     X(clipped_surrogate, 3, 1) \
     X(clipped_change, 2, 1) \
@@ -126,6 +130,13 @@ TROP_FORMULA(huber)
     return trop_dual_of(slope * (error - slope / 2), slope, -slope, 0);
 }
 
+/* x^2, weighed by a where x is positive and by 1 - a where it is negative. */
+TROP_FORMULA(expectile)
+{
+    float weight = in.x < 0 ? 1 - in.a : in.a;
+    return trop_dual_of(weight * in.x * in.x, 2 * weight * in.x, 0, 0);
+}
+
 TROP_FORMULA(td_target)
 {
     float next_value = in.x, reward = in.y, discount = in.z;
@@ -160,6 +171,26 @@ TROP_FORMULA(squashed_log_density)
     float log_slope = 2 * (TROP_LN2 - u - trop_softplusf(-2 * u));
     float log_density = -noise * noise / 2 - log_std - TROP_HALF_LN_2PI - log_slope;
     return trop_dual_of(log_density, 2 * trop_tanhf(u), -1, -noise);
+}
+
+/* The log of the chance that a standard normal falls within e^y of x. */
+TROP_FORMULA(log_normal_mass)
+{
+    trop_normal_interval interval = trop_normal_interval_of(in.x, trop_expf(in.y));
+    return trop_dual_of(interval.log_below_high + trop_logf(1 - interval.outside), 0, 0, 0);
+}
+
+/* Turns z, a standard normal, into one that is truncated to within e^y of x. */
+TROP_FORMULA(truncated_noise)
+{
+    trop_normal_interval interval = trop_normal_interval_of(in.x, trop_expf(in.y));
+    float side = in.x > 0 ? -1.0F : 1.0F, inside = 1 - interval.outside;
+    float log_below = interval.log_below_high +
+                      trop_logf(interval.outside + inside * trop_normal_cdf(side * in.z));
+    float above = trop_normal_cdf(-interval.high) +
+                  trop_expf(interval.log_below_high) * inside * trop_normal_cdf(-side * in.z);
+    float point = trop_normal_tail_point(above < 0.5F ? trop_logf(above) : log_below);
+    return trop_dual_of(above < 0.5F ? -side * point : side * point, 0, 0, 0);
 }
 
 /* -p log p, from log p: one term of an entropy. */
