@@ -24,6 +24,7 @@ typedef struct {
     int32_t observation_size; /* Of all parts together. */
     trop_space action;
     trop_structure structure;
+    int32_t memory_size; /* In floats; 0 unless it is recurrent or stacks frames. */
 } trop_policy_info;
 
 TROP_API const trop_policy_info *trop_policy_describe(const trop_policy *policy);
@@ -31,6 +32,12 @@ TROP_API const trop_policy_info *trop_policy_describe(const trop_policy *policy)
 /* For each of `count` observations, the best action in the environment's own units. */
 TROP_API trop_status trop_policy_act(trop_policy *policy, const float *observations, size_t count,
                                      float *actions);
+
+/* The same for a policy with a memory, which the above refuses; it serves any other too. Each
+ * observation is the next of an episode of its own, and `memories` has memory_size floats for each,
+ * which the call moves on. Zero them when that episode starts. Copy them only as bytes. */
+TROP_API trop_status trop_policy_act_with_memory(trop_policy *policy, const float *observations,
+                                                 size_t count, float *memories, float *actions);
 
 /* How far a training or an evaluation has come. NaN means not yet known. */
 typedef struct {

@@ -10,20 +10,37 @@ const trop_algorithm *trop_algorithm_at(size_t i)
     return i < TROP_COUNT(algorithms) ? algorithms[i] : NULL;
 }
 
-static trop_policy_kind policy_for(const trop_algorithm *algorithm, const trop_space *action)
+/* Only a distribution makes several choices at once. */
+static trop_policy_kind policy_for(const trop_algorithm *algorithm, const trop_spaces *spaces)
 {
-    if (action->kind == TROP_CONTINUOUS)
+    int continuous = trop_continuous_actions(spaces);
+    if (continuous == spaces->action.size)
         return algorithm->continuous;
-    return action->size == 1 ? algorithm->discrete : TROP_NO_POLICY;
+    if (spaces->action.size == 1)
+        return algorithm->discrete;
+    if (algorithm->discrete != TROP_CATEGORICAL)
+        return TROP_NO_POLICY;
+    if (!continuous)
+        return TROP_CATEGORICAL;
+    return algorithm->continuous == TROP_GAUSSIAN ? TROP_GAUSSIAN : TROP_NO_POLICY;
 }
 
-/* As "a, b or c": those that can take these actions, or all if that is NULL. */
-static trop_phrase list_names(const trop_space *action)
+static bool has_option(const trop_algorithm *algorithm, const char *name)
+{
+    for (int i = 0; i < algorithm->options->count; i++)
+        if (trop_same_name(algorithm->options->rows[i].name, name))
+            return true;
+    return false;
+}
+
+/* As "a, b or c": those that take these actions and have this option. Either may be NULL. */
+static trop_phrase list_names(const trop_spaces *spaces, const char *option)
 {
     trop_phrase list = {""};
     const char *pending = NULL;
     for (int i = 0; i < TROP_COUNT(algorithms); i++) {
-        if (action && policy_for(algorithms[i], action) == TROP_NO_POLICY)
+        if ((spaces && policy_for(algorithms[i], spaces) == TROP_NO_POLICY) ||
+            (option && !has_option(algorithms[i], option)))
             continue;
         if (pending)
             trop_append(list.text, sizeof list.text, "%s%s", *list.text ? ", " : "", pending);
@@ -32,6 +49,11 @@ static trop_phrase list_names(const trop_space *action)
     if (pending)
         trop_append(list.text, sizeof list.text, "%s%s", *list.text ? " or " : "", pending);
     return list;
+}
+
+trop_phrase trop_algorithms_with(const char *option)
+{
+    return list_names(NULL, option);
 }
 
 trop_status trop_algorithm_find(const char *name, const trop_algorithm **out)
@@ -49,26 +71,33 @@ trop_status trop_algorithm_find(const char *name, const trop_algorithm **out)
                          suggestion.nearest);
     return trop_fail(TROP_BAD_INPUT,
                      "there is no algorithm \"%s\" (the nearest name is \"%s\"); use %s", name,
-                     suggestion.nearest, list_names(NULL).text);
+                     suggestion.nearest, list_names(NULL, NULL).text);
 }
 
-trop_status trop_algorithm_policy(const trop_algorithm *algorithm, const trop_space *action,
+trop_status trop_algorithm_policy(const trop_algorithm *algorithm, const trop_spaces *spaces,
                                   const char *env_id, trop_policy_kind *out)
 {
-    *out = policy_for(algorithm, action);
+    const trop_space *action = &spaces->action;
+    int continuous = trop_continuous_actions(spaces);
+    *out = policy_for(algorithm, spaces);
     if (*out != TROP_NO_POLICY)
         return TROP_OK;
-    if (action->kind == TROP_CONTINUOUS)
+    trop_phrase others = list_names(spaces, NULL);
+    if (continuous == action->size)
         return trop_fail(TROP_BAD_INPUT,
                          "%s needs discrete actions, but those of %s are continuous; use %s",
-                         algorithm->name, env_id, list_names(action).text);
+                         algorithm->name, env_id, others.text);
     if (action->size == 1)
-        return trop_fail(
-            TROP_BAD_INPUT, "%s needs continuous actions, but %s has %d discrete ones; use %s",
-            algorithm->name, env_id, trop_space_choices(action, 0), list_names(action).text);
+        return trop_fail(TROP_BAD_INPUT,
+                         "%s needs continuous actions, but %s has %d discrete ones; use %s",
+                         algorithm->name, env_id, trop_space_choices(action, 0), others.text);
+    if (continuous)
+        return trop_fail(TROP_BAD_INPUT,
+                         "an action of %s mixes continuous and discrete entries, which %s does not "
+                         "take; use %s",
+                         env_id, algorithm->name, others.text);
     return trop_fail(
         TROP_BAD_INPUT,
-        "an action of %s is %d discrete choices at once, which no algorithm here takes; "
-        "number their combinations as one choice",
-        env_id, action->size);
+        "an action of %s is %d discrete choices at once, which %s does not take; use %s", env_id,
+        action->size, algorithm->name, others.text);
 }

@@ -32,8 +32,9 @@ static trop_td evaluate(trop_off_policy *self, trop_tape *t, const trop_batch *b
     const trop_actor_critic *ac = &m->soft.ac;
     trop_sample next =
         trop_squashed_gaussian(t, trop_policy_distribution(t, ac->actor, b->next_obs));
-    trop_observed both = b->is_for_update ? in_training(m, b->obs, &ac->critic_adam) : b->obs;
-    both.values = trop_stack(t, b->obs.values, b->next_obs.values);
+    trop_observed both = trop_observed_stack(t, b->obs, b->next_obs);
+    if (b->is_for_update)
+        both = in_training(m, both, &ac->critic_adam);
     trop_tensor q = trop_q_values(t, &ac->critics, both, trop_stack(t, b->action, next.action));
 
     int rows = b->action->shape.rows;

@@ -9,7 +9,8 @@
     X(CHOICE, loss, "huber", "huber|squared", 0, "Loss on the TD error") \
     X(INT, target_update_interval, "10000", 1, 1e15, \
       "Environment steps between moves of the target") \
-    X(REAL, tau, "1", 0, 1, "How far the target moves then")
+    X(REAL, tau, "1", 0, 1, "How far the target moves then") \
+    X(BOOL, value_rescaling, "false", 0, 0, "Learn about the square root of Q, as R2D2 does")
 
 enum { HUBER, SQUARED };
 
@@ -35,7 +36,8 @@ static void move_target(dqn *m, trop_tape *t)
     m->target_moves += moves;
 }
 
-/* y = r + discount Q'(s', argmax Q(s', .)), where the argmax is that of Q' unless double. */
+/* y = r + discount Q'(s', argmax Q(s', .)), where the argmax is over the legal actions, and is
+ * that of Q' unless double. */
 static trop_td evaluate(trop_off_policy *self, trop_tape *t, const trop_batch *b)
 {
     dqn *m = (dqn *)self;
@@ -43,8 +45,11 @@ static trop_td evaluate(trop_off_policy *self, trop_tape *t, const trop_batch *b
     trop_tensor next_q = trop_action_values(t, &m->target, b->next_obs);
     trop_tensor chooser =
         m->options.double_q ? trop_action_values(t, m->online, b->next_obs) : next_q;
-    trop_tensor next_v = trop_pick(t, next_q, trop_argmax(t, chooser));
-    trop_tensor y = trop_td_target(t, b->reward, b->discount, next_v);
+    trop_tensor next_v =
+        trop_pick(t, next_q, trop_argmax(t, trop_masked(t, chooser, b->next_obs.mask)));
+    trop_tensor y = m->options.value_rescaling
+                        ? trop_rescaled_td_target(t, b->reward, b->discount, next_v)
+                        : trop_td_target(t, b->reward, b->discount, next_v);
     return (trop_td){trop_pick(t, trop_action_values(t, m->online, b->obs), b->action), y};
 }
 
@@ -72,8 +77,8 @@ static trop_status init(trop_learner *learner)
     return trop_optimiser_init(&m->adam, &learner->training, "q", &adam, m->online->weights, NULL);
 }
 
-#define ALL_OPTIONS(X) \
-    DQN_OPTIONS(X) TROP_DUELING_OPTION(X) TROP_EPSILON_OPTIONS(X) TROP_OFF_POLICY_OPTIONS(X)
+#define FEATURES(X) TROP_DUELING_OPTION(X) TROP_SEQUENCE_REPLAY_OPTIONS(X) TROP_MASK_OPTION(X)
+#define ALL_OPTIONS(X) DQN_OPTIONS(X) FEATURES(X) TROP_EPSILON_OPTIONS(X) TROP_OFF_POLICY_OPTIONS(X)
 
 const trop_algorithm trop_dqn = {
     .name = "dqn",

@@ -75,8 +75,9 @@ trop_status trop_learner_update(trop_learner *learner)
 
 trop_status trop_check_batch(const trop_learner *learner, int64_t rows)
 {
-    const trop_spaces *spaces = &learner->policy->spaces;
-    int64_t most = MOST_BATCH_NUMBERS / (spaces->observation_size + spaces->action.size + 4);
+    const trop_policy *policy = learner->policy;
+    int64_t most =
+        MOST_BATCH_NUMBERS / ((int64_t)trop_memory_size(policy) + policy->spaces.action.size + 4);
     if (rows <= most)
         return TROP_OK;
     return trop_fail(TROP_BAD_INPUT,
@@ -99,6 +100,10 @@ trop_status trop_critics_init(trop_network *critics, trop_learner *learner, int 
                               .norm = learner->options.layer_norm ? TROP_LAYER_NORM
                                                                   : policy->network.plan.norm,
                               .heads = {{"output", 1, 1}}};
+    plan.encoder = policy->network.plan.encoder;
+    plan.encoder.starts_from_zero = true;
+    if (!learner->replay)
+        plan.shared_encoder = &policy->network.encoder;
     TROP_TRY(trop_network_lay_out(critics, &learner->store, &plan));
     return trop_network_randomise(critics, learner->seed);
 }

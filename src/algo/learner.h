@@ -18,10 +18,13 @@
 #define TROP_LAYER_NORM_OPTION(X) \
     X(BOOL, layer_norm, "false", 0, 0, "Normalise each hidden layer of the critics")
 
+#define TROP_MASK_OPTION(X) \
+    X(BOOL, action_masks, "true", 0, 0, "Keep to the legal actions, if the environment names them")
+
 /* What every algorithm's table of options includes. */
 #define TROP_COMMON_OPTIONS(X) \
     TROP_LEARNER_OPTIONS(X) \
-    TROP_NETWORK_OPTIONS(X) TROP_OPTIMISER_OPTIONS(X) TROP_SHAPING_OPTIONS(X)
+    TROP_SENSES_OPTIONS(X) TROP_NETWORK_OPTIONS(X) TROP_OPTIMISER_OPTIONS(X) TROP_SHAPING_OPTIONS(X)
 
 typedef struct {
     TROP_LEARNER_OPTIONS(TROP_OPTION_FIELD)
@@ -77,7 +80,25 @@ trop_status trop_learner_update(trop_learner *learner);
 /* For algorithms: refuses a batch or a rollout of so many rows that no tensor could hold them. */
 trop_status trop_check_batch(const trop_learner *learner, int64_t rows);
 
-/* For algorithms: an ensemble that values an observation, with an action of this size. */
+/* For algorithms: arrays that follow one another on the host go to the device in one upload. */
+typedef struct {
+    const float *host;
+    trop_tensor all;
+} trop_upload;
+
+static inline trop_upload trop_upload_of(trop_tape *t, const float *first, size_t floats)
+{
+    return (trop_upload){first, trop_input(t, first, (trop_shape){1, 1, (int)floats})};
+}
+
+static inline trop_tensor trop_uploaded(trop_tape *t, trop_upload upload, const float *array,
+                                        int rows, int cols)
+{
+    return trop_part(t, upload.all, (int)(array - upload.host), (trop_shape){1, rows, cols});
+}
+
+/* For algorithms: an ensemble that values an observation, with an action of this size. Without a
+ * replay it shares the policy's encoder. */
 trop_status trop_critics_init(trop_network *critics, trop_learner *learner, int members,
                               int action_size);
 

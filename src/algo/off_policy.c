@@ -3,24 +3,50 @@
 enum { IN_STEPS, IN_EPISODES };
 enum { HIGHEST_PRIORITY, OWN_ERROR };
 
-#define ROWS(X) TROP_REPLAY_OPTIONS(X) TROP_WARM_UP_OPTIONS(X)
+#define ROWS(X) TROP_REPLAY_OPTIONS(X) TROP_WINDOW_OPTIONS(X) TROP_WARM_UP_OPTIONS(X)
 #define TROP_OPTIONS_STRUCT trop_off_policy_options
 static const trop_option_group group = TROP_OPTION_GROUP(ROWS);
 
 static trop_batch upload(trop_off_policy *self, trop_tape *t, trop_transitions *host)
 {
     const trop_senses *senses = &self->learner.policy->senses;
-    trop_normalise_rewards(&self->learner.normalisers, host->reward, host->count);
-    trop_tensor all = trop_input(t, host->observation, (trop_shape){1, 1, (int)host->floats});
-#define COLUMN(name, cols) \
-    trop_part(t, all, (int)(host->name - host->observation), (trop_shape){1, host->count, cols})
-    trop_batch batch = {.is_for_update = host == &self->sampled};
-    batch.obs = trop_observe(t, senses, COLUMN(observation, senses->size));
-    batch.next_obs = trop_observe(t, senses, COLUMN(next_observation, senses->size));
-    batch.action = COLUMN(action, self->replay.layout.action.size);
-    batch.reward = COLUMN(reward, 1);
-    batch.discount = COLUMN(discount, 1);
-    batch.weight = self->options.prioritized_replay ? COLUMN(weight, 1) : NULL;
+    int rows = host->count;
+    trop_normalise_rewards(&self->learner.normalisers, host->reward, rows);
+    trop_upload all = trop_upload_of(t, host->observation, host->floats);
+    trop_batch batch = {.is_for_update = host != &self->newest};
+    self->encodings[0].count = self->encodings[1].count = 0;
+    if (!self->windows.count) {
+        batch.obs =
+            trop_observe(t, senses, trop_uploaded(t, all, host->observation, rows, senses->size));
+        batch.next_obs = trop_observe(
+            t, senses, trop_uploaded(t, all, host->next_observation, rows, senses->size));
+        batch.obs.encodings = &self->encodings[0];
+        batch.next_obs.encodings = &self->encodings[1];
+    }
+    batch.action = trop_uploaded(t, all, host->action, rows, self->replay.layout.action.size);
+    batch.reward = trop_uploaded(t, all, host->reward, rows, 1);
+    batch.discount = trop_uploaded(t, all, host->discount, rows, 1);
+    if (self->options.prioritized_replay || self->windows.count)
+        batch.weight = trop_uploaded(t, all, host->weight, rows, 1);
+    return batch;
+}
+
+/* An algorithm sees transitions here too: obs and next_obs are rows of the same windows. */
+static trop_batch upload_windows(trop_off_policy *self, trop_tape *t)
+{
+    const trop_senses *senses = &self->learner.policy->senses;
+    trop_windows *w = &self->windows;
+    int rows = w->transitions.count;
+    trop_batch batch = upload(self, t, &w->transitions);
+    trop_upload all = trop_upload_of(t, w->percepts, w->floats);
+    trop_observed windows = trop_observe(
+        t, senses, trop_uploaded(t, all, w->percepts, w->steps * w->count, senses->size));
+    windows.steps = w->steps;
+    windows.burn_in = self->replay.plan.burn_in;
+    windows.state = trop_uploaded(t, all, w->state, w->count, self->replay.layout.state.size);
+    windows.encodings = self->encodings;
+    batch.obs = trop_observed_rows(t, windows, trop_uploaded(t, all, w->row, rows, 1));
+    batch.next_obs = trop_observed_rows(t, windows, trop_uploaded(t, all, w->next_row, rows, 1));
     return batch;
 }
 
@@ -29,12 +55,17 @@ static trop_status prioritise(trop_off_policy *self, const trop_transitions *hos
 {
     TROP_TRY(trop_read(self->learner.tape, td.q, self->q));
     TROP_TRY(trop_read(self->learner.tape, td.y, self->y));
+    float *errors = self->y;
     for (int i = 0; i < host->count; i++) {
         double error = 0;
         for (int member = 0; member < td.q->shape.members; member++)
             error += fabsf(self->q[member * host->count + i] - self->y[i]);
-        trop_replay_prioritise(&self->replay, host->ids[i], error);
+        errors[i] = (float)error;
     }
+    if (self->windows.count)
+        trop_windows_prioritise(&self->windows, &self->replay, errors, self->options.priority_eta);
+    for (int i = 0; i < host->count && !self->windows.count; i++)
+        trop_replay_prioritise(&self->replay, host->ids[i], errors[i]);
     return TROP_OK;
 }
 
@@ -45,16 +76,21 @@ static trop_status update(trop_learner *learner)
     trop_tape *t = learner->tape;
     double first_beta = self->options.priority_beta;
     double beta = first_beta + (1 - first_beta) * fmin(1, learner->training.progress);
-    trop_replay_sample(&self->replay, &self->sampled, beta);
+    bool has_windows = self->windows.count > 0;
+    trop_transitions *host = has_windows ? &self->windows.transitions : &self->sampled;
+    if (has_windows)
+        trop_windows_sample(&self->windows, &self->replay, beta);
+    else
+        trop_replay_sample(&self->replay, host, beta);
 
     trop_tape_begin(t);
-    trop_batch batch = upload(self, t, &self->sampled);
+    trop_batch batch = has_windows ? upload_windows(self, t) : upload(self, t, host);
     trop_td td = self->rule.evaluate(self, t, &batch);
     self->rule.improve(self, t, &batch, td);
     trop_record(metrics, "train/q_mean", td.q);
     trop_record(metrics, "train/target_mean", td.y);
     TROP_TRY(trop_tape_end(t));
-    return self->options.prioritized_replay ? prioritise(self, &self->sampled, td) : TROP_OK;
+    return self->options.prioritized_replay ? prioritise(self, host, td) : TROP_OK;
 }
 
 /* A chunk has at most one step in each stream, and that is the stream's last row but one. */
@@ -115,18 +151,50 @@ static trop_status observe(trop_learner *learner, const trop_chunk *chunk)
     return TROP_OK;
 }
 
+static trop_status init_transitions(trop_off_policy *self, const trop_replay_plan *plan)
+{
+    trop_learner *learner = &self->learner;
+    trop_arena *arena = &learner->store.arena;
+    const trop_layout *layout = &learner->wants.layout;
+    TROP_TRY(trop_check_batch(learner, TROP_MAX(self->options.batch_size, plan->streams)));
+    TROP_TRY(trop_replay_init(&self->replay, *layout, plan, learner->seed));
+    TROP_TRY(trop_transitions_init(&self->sampled, arena, layout, (int)self->options.batch_size));
+    return trop_transitions_init(&self->newest, arena, layout, plan->streams);
+}
+
+static trop_status init_windows(trop_off_policy *self, trop_replay_plan plan)
+{
+    enum { LEAST_WINDOWS = 8 };
+    const trop_off_policy_options *o = &self->options;
+    trop_learner *learner = &self->learner;
+    if (o->burn_in >= o->sequence_length)
+        return trop_fail(TROP_BAD_INPUT,
+                         "burn_in is %lld, which leaves nothing to train on in a window whose "
+                         "sequence_length is %lld; make burn_in the smaller",
+                         (long long)o->burn_in, (long long)o->sequence_length);
+    if (o->prioritized_replay && o->initial_priority == OWN_ERROR)
+        return trop_fail(TROP_BAD_INPUT, "initial_priority error is for single steps, but a "
+                                         "recurrent policy replays windows; use highest");
+    plan.burn_in = (int)o->burn_in;
+    plan.length = (int)(o->sequence_length - o->burn_in);
+    int64_t count = o->batch_windows.is_set ? (int64_t)o->batch_windows.value
+                                            : TROP_MAX(LEAST_WINDOWS, o->batch_size / plan.length);
+    TROP_TRY(trop_check_batch(learner, count * (o->sequence_length + o->n_steps)));
+    TROP_TRY(trop_replay_init(&self->replay, learner->wants.layout, &plan, learner->seed));
+    return trop_windows_init(&self->windows, &learner->store.arena, &self->replay, (int)count);
+}
+
 trop_status trop_off_policy_init(trop_off_policy *self, trop_off_policy_rule rule, int members)
 {
     const trop_off_policy_options *o = &self->options;
     trop_learner *learner = &self->learner;
     trop_store *store = &learner->store;
-    const trop_spaces *spaces = &learner->policy->spaces;
     trop_settings_read(learner->settings, &group, &self->options);
     self->rule = rule;
     learner->observe = observe;
     learner->update = update;
     learner->replay = &self->replay;
-    learner->wants.layout = trop_layout_of(spaces->observation_size, spaces->action.size, false);
+    learner->wants.layout = trop_layout_of_policy(learner->policy, false);
     learner->wants.steps = 1;
 
     trop_replay_plan plan = {.capacity = o->buffer_size,
@@ -136,12 +204,10 @@ trop_status trop_off_policy_init(trop_off_policy *self, trop_off_policy_rule rul
                              .is_prioritised = o->prioritized_replay,
                              .alpha = o->priority_alpha,
                              .epsilon = o->priority_eps};
-    const trop_layout *layout = &learner->wants.layout;
-    int64_t most = TROP_MAX(o->batch_size, plan.streams);
-    TROP_TRY(trop_check_batch(learner, most));
-    TROP_TRY(trop_replay_init(&self->replay, *layout, &plan, learner->seed));
-    TROP_TRY(trop_transitions_init(&self->sampled, &store->arena, layout, (int)o->batch_size));
-    TROP_TRY(trop_transitions_init(&self->newest, &store->arena, layout, plan.streams));
+    TROP_TRY(learner->wants.layout.state.size ? init_windows(self, plan)
+                                              : init_transitions(self, &plan));
+    int64_t most =
+        TROP_MAX(self->windows.transitions.count, TROP_MAX(self->sampled.count, plan.streams));
     self->q = TROP_NEW(&store->arena, float, most *members);
     self->y = TROP_NEW(&store->arena, float, most);
 

@@ -3,6 +3,7 @@
 #define TROP_ALGO_OFF_POLICY_H
 
 #include "algo/learner.h"
+#include "data/windows.h"
 #include "rl/losses.h"
 
 #define TROP_REPLAY_OPTIONS(X) \
@@ -20,11 +21,22 @@
     X(CHOICE, initial_priority, "highest", "highest|error", 0, "Priority of a new transition") \
     X(REAL, weight_decay, "0", 0, 1e3, "L2 penalty on the weights that learn Q")
 
+#define TROP_WINDOW_OPTIONS(X) \
+    X(INT, sequence_length, "40", 1, 1e5, "Steps in a window that a recurrent policy replays") \
+    X(INT, burn_in, "8", 0, 1e5, "Its first steps, which only warm the memory up") \
+    X(AUTO_REAL, batch_windows, "auto", 1, 1e5, \
+      "Windows in an update; auto is batch_size's worth, and 8 or more") \
+    X(REAL, priority_eta, "0.9", 0, 1, "Share of the largest error in a window's priority")
+
+/* For those that may be recurrent. */
+#define TROP_SEQUENCE_REPLAY_OPTIONS(X) TROP_MEMORY_OPTIONS(X) TROP_WINDOW_OPTIONS(X)
+
 #define TROP_OFF_POLICY_OPTIONS(X) \
     TROP_COMMON_OPTIONS(X) TROP_WARM_UP_OPTIONS(X) TROP_REPLAY_OPTIONS(X)
 
 typedef struct {
     TROP_REPLAY_OPTIONS(TROP_OPTION_FIELD)
+    TROP_WINDOW_OPTIONS(TROP_OPTION_FIELD)
     TROP_WARM_UP_OPTIONS(TROP_OPTION_FIELD)
 } trop_off_policy_options;
 
@@ -32,7 +44,7 @@ typedef struct {
     trop_observed obs, next_obs;
     trop_tensor action, reward;
     trop_tensor discount; /* gamma^n, and 0 only at a true terminal state. */
-    trop_tensor weight;   /* NULL without priorities. */
+    trop_tensor weight;   /* NULL without priorities or windows. */
     bool is_for_update;   /* Else it only wants priorities, and must change nothing. */
 } trop_batch;
 
@@ -55,6 +67,8 @@ struct trop_off_policy {
     trop_off_policy_rule rule;
     trop_replay replay;
     trop_transitions sampled, newest;
+    trop_windows windows; /* In place of `sampled`, for a recurrent policy. */
+    trop_encodings encodings[2];
     float *q, *y;
 
     int64_t steps;

@@ -5,9 +5,18 @@
 enum { GAE, MONTE_CARLO };
 enum { ROWS_AT_ONCE = 256 };
 
+#define ROWS(X) TROP_ROLLOUT_OPTIONS(X) TROP_SEQUENCE_OPTION(X)
 #define TROP_OPTIONS_STRUCT trop_on_policy_options
-static const trop_option_group group = TROP_OPTION_GROUP(TROP_ROLLOUT_OPTIONS);
+static const trop_option_group group = TROP_OPTION_GROUP(ROWS);
 
+static trop_tensor upload_states(trop_tape *t, const trop_rollout *r, const float *states,
+                                 int first, int count)
+{
+    int size = r->layout.state.size;
+    return size ? trop_input(t, states + (size_t)first * size, (trop_shape){1, count, size}) : NULL;
+}
+
+/* Each row has the state that the policy really had there, so it can be valued by itself. */
 static trop_status predict_values(trop_on_policy *self)
 {
     trop_rollout *r = &self->rollout;
@@ -17,7 +26,9 @@ static trop_status predict_values(trop_on_policy *self)
         trop_shape shape = {1, TROP_MIN(r->rows - first, ROWS_AT_ONCE), senses->size};
         trop_tape_begin(t);
         trop_tensor raw = trop_input(t, r->all.observation + (size_t)first * senses->size, shape);
-        trop_tensor value = trop_forward(t, &self->value, trop_observe(t, senses, raw));
+        trop_observed obs = trop_observe(t, senses, raw);
+        obs.state = upload_states(t, r, r->states, first, shape.rows);
+        trop_tensor value = trop_forward(t, &self->value, obs);
         TROP_TRY(trop_tape_end(t));
         TROP_TRY(trop_read(t, value, r->all.value + first));
     }
@@ -48,12 +59,6 @@ static void estimate_returns(trop_on_policy *self)
                      total > 0 ? 1 - missed / total : NAN);
 }
 
-static int minibatch_size(const trop_on_policy *self)
-{
-    int rows = self->rollout.rows;
-    return self->rule.batch_size ? (int)TROP_MIN(self->rule.batch_size, rows) : rows;
-}
-
 static trop_status observe(trop_learner *learner, const trop_chunk *chunk)
 {
     trop_on_policy *self = (trop_on_policy *)learner;
@@ -68,25 +73,27 @@ static trop_status observe(trop_learner *learner, const trop_chunk *chunk)
     }
     TROP_TRY(predict_values(self));
     estimate_returns(self);
-    int size = minibatch_size(self);
-    learner->due = (int64_t)self->rule.epochs * ((steps + size - 1) / size);
+    learner->due = (int64_t)self->rule.epochs * trop_rollout_minibatches(&self->rollout);
     return TROP_OK;
 }
 
 static trop_minibatch upload(trop_on_policy *self, trop_tape *t, const trop_samples *host, int rows)
 {
     const trop_policy *policy = self->learner.policy;
-    int floats = (int)(host->target + rows - host->observation);
-    trop_tensor all = trop_input(t, host->observation, (trop_shape){1, 1, floats});
-#define COLUMN(name, cols) \
-    trop_part(t, all, (int)(host->name - host->observation), (trop_shape){1, rows, cols})
+    const trop_rollout *r = &self->rollout;
+    trop_upload all = trop_upload_of(t, host->observation, host->target + rows - host->observation);
     trop_minibatch batch;
-    batch.obs = trop_observe(t, &policy->senses, COLUMN(observation, policy->senses.size));
-    batch.action = COLUMN(action, policy->spaces.action.size);
-    batch.old_log_prob = COLUMN(log_prob, 1);
-    batch.old_value = COLUMN(value, 1);
-    batch.advantage = COLUMN(advantage, 1);
-    batch.target = COLUMN(target, 1);
+    batch.obs = trop_observe(t, &policy->senses,
+                             trop_uploaded(t, all, host->observation, rows, policy->senses.size));
+    batch.obs.steps = r->length;
+    batch.obs.state = upload_states(t, r, r->first_states, 0, rows / r->length);
+    batch.obs.encodings = &self->encodings;
+    self->encodings.count = 0;
+    batch.action = trop_uploaded(t, all, host->action, rows, policy->spaces.action.size);
+    batch.old_log_prob = trop_uploaded(t, all, host->log_prob, rows, 1);
+    batch.old_value = trop_uploaded(t, all, host->value, rows, 1);
+    batch.advantage = trop_uploaded(t, all, host->advantage, rows, 1);
+    batch.target = trop_uploaded(t, all, host->target, rows, 1);
     return batch;
 }
 
@@ -95,7 +102,7 @@ static trop_status update(trop_learner *learner)
     trop_on_policy *self = (trop_on_policy *)learner;
     trop_tape *t = learner->tape;
     const trop_samples *host = &self->rollout.minibatch;
-    int rows = trop_rollout_next_minibatch(&self->rollout, minibatch_size(self));
+    int rows = trop_rollout_next_minibatch(&self->rollout);
     if (self->options.normalize_advantage)
         trop_standardise(host->advantage, rows);
 
@@ -143,14 +150,13 @@ trop_status trop_on_policy_init(trop_on_policy *self, trop_on_policy_rule rule)
 
     learner->observe = observe;
     learner->update = update;
-    learner->wants.layout = trop_layout_of(spaces->observation_size, spaces->action.size, true);
+    learner->wants.layout = trop_layout_of_policy(learner->policy, true);
     learner->wants.steps = (int)self->options.n_steps;
     learner->wants.episodes = (int)self->options.rollout_episodes;
-    int64_t steps = self->options.n_steps * learner->wants.streams;
-    TROP_TRY(trop_check_batch(learner, steps));
-    TROP_TRY(trop_rollout_init(&self->rollout, &learner->store, &learner->wants.layout, (int)steps,
-                               (int)(rule.batch_size ? TROP_MIN(rule.batch_size, steps) : steps),
-                               learner->seed));
+    TROP_TRY(trop_check_batch(learner, self->options.n_steps * learner->wants.streams));
+    trop_rollout_plan plan = {learner->wants.layout, learner->wants.streams, learner->wants.steps,
+                              rule.batch_size, (int)self->options.sequence_length};
+    TROP_TRY(trop_rollout_init(&self->rollout, &learner->store, &plan, learner->seed));
     TROP_TRY(trop_critics_init(&self->value, learner, 1, 0));
     return trop_optimiser_init(&self->optimiser, &learner->training, "total",
                                &learner->optimiser_options, learner->policy->network.weights,

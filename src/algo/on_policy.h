@@ -18,16 +18,22 @@
     X(REAL, ent_coef, "0", 0, 1e3, "Weight of the entropy bonus") \
     X(REAL, vf_coef, "0.5", 0, 1e3, "Weight of the value loss")
 
+#define TROP_SEQUENCE_OPTION(X) \
+    X(INT, sequence_length, "32", 1, 1e5, "Steps through which a memory's gradient flows back")
+
+#define TROP_FEATURE_OPTIONS(X) TROP_MEMORY_OPTIONS(X) TROP_SEQUENCE_OPTION(X) TROP_MASK_OPTION(X)
 #define TROP_GAUSSIAN_OPTIONS(X) \
     TROP_SDE_OPTIONS(X) TROP_LEARN_STD_OPTION(X) TROP_SDE_PERIOD_OPTION(X)
 #define TROP_ON_POLICY_OPTIONS(X) \
-    TROP_ROLLOUT_OPTIONS(X) TROP_CRITIC_OPTION(X) TROP_COMMON_OPTIONS(X) TROP_GAUSSIAN_OPTIONS(X)
+    TROP_ROLLOUT_OPTIONS(X) \
+    TROP_CRITIC_OPTION(X) TROP_COMMON_OPTIONS(X) TROP_GAUSSIAN_OPTIONS(X) TROP_FEATURE_OPTIONS(X)
 
 #define TROP_ON_POLICY_DEFAULTS \
     "activation", "tanh", "ortho_init", "true", "max_grad_norm", "0.5", "optimizer_eps", "1e-5"
 
 typedef struct {
     TROP_ROLLOUT_OPTIONS(TROP_OPTION_FIELD)
+    TROP_SEQUENCE_OPTION(TROP_OPTION_FIELD)
 } trop_on_policy_options;
 
 typedef struct {
@@ -56,6 +62,7 @@ struct trop_on_policy {
     trop_optimiser optimiser;
     trop_metrics *metrics;
     trop_rollout rollout;
+    trop_encodings encodings;
 };
 
 trop_status trop_on_policy_init(trop_on_policy *self, trop_on_policy_rule rule);

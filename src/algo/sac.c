@@ -95,7 +95,9 @@ static trop_status init(trop_learner *learner)
 
 #define SDE_OPTIONS(X) TROP_SDE_OPTIONS(X) TROP_SDE_PERIOD_OPTION(X)
 #define ALL_OPTIONS(X) \
-    OWN_OPTIONS(X) TROP_TARGET_CRITIC_OPTIONS(X) TROP_ACTOR_CRITIC_OPTIONS(X) SDE_OPTIONS(X)
+    OWN_OPTIONS(X) \
+    TROP_TARGET_CRITIC_OPTIONS(X) \
+    TROP_ACTOR_CRITIC_OPTIONS(X) SDE_OPTIONS(X) TROP_SEQUENCE_REPLAY_OPTIONS(X)
 
 const trop_algorithm trop_sac = {
     .name = "sac",

@@ -71,6 +71,7 @@ static trop_status init(trop_learner *learner)
 
 #define ALL_OPTIONS(X) \
     TD3_OPTIONS(X) \
+    TROP_SEQUENCE_REPLAY_OPTIONS(X) \
     TROP_TARGET_CRITIC_OPTIONS(X) TROP_ACTOR_CRITIC_OPTIONS(X) TROP_EPSILON_OPTIONS(X)
 #define TD3_WITH(...) \
     .continuous = TROP_DETERMINISTIC, .options = TROP_OPTION_LIST(ALL_OPTIONS), \

@@ -36,8 +36,19 @@ trop_status trop_check_observations(const trop_spaces *spaces, const float *obse
 trop_status trop_policy_act(trop_policy *policy, const float *observations, size_t count,
                             float *actions)
 {
+    return trop_policy_act_with_memory(policy, observations, count, NULL, actions);
+}
+
+trop_status trop_policy_act_with_memory(trop_policy *policy, const float *observations,
+                                        size_t count, float *memories, float *actions)
+{
+    if (!memories && trop_remembers(policy))
+        return trop_fail(TROP_BAD_INPUT,
+                         "this policy is recurrent or stacks frames, so it needs %d floats of "
+                         "memory for each episode; pass them to trop_policy_act_with_memory",
+                         policy->info.memory_size);
     TROP_TRY(trop_check_observations(&policy->spaces, observations, count, NULL));
-    return trop_policy_decide(policy, observations, count, actions);
+    return trop_policy_decide(policy, observations, count, memories, actions);
 }
 
 trop_status trop_policy_evaluate(trop_policy *policy, const trop_env_source *env, int64_t episodes,

@@ -31,6 +31,10 @@ void trop_chunk_add(trop_chunk *chunk, int stream, const trop_step *step)
     uint8_t *next = trop_chunk_row(chunk, time + 1, stream);
     trop_column_write(&layout->observation, next, step->next_observation);
     next[layout->kind.offset] = (uint8_t)step->next_kind;
+    if (layout->state.size) {
+        trop_column_write(&layout->state, row, step->state);
+        trop_column_write(&layout->state, next, step->next_state);
+    }
     chunk->lengths[stream] = time + 2;
 }
 

@@ -19,6 +19,7 @@ typedef struct {
     float log_prob, reward;
     const float *next_observation;
     trop_row_kind next_kind;
+    const float *state, *next_state; /* If the rows have them. */
 } trop_step;
 
 /* With room for this many steps in each stream. */

@@ -12,6 +12,7 @@
 #include <string.h>
 
 #include "base/dtype.h"
+#include "nn/percept.h"
 
 /* Only a step is a sample: the other kinds have an observation and nothing else. */
 typedef enum {
@@ -30,12 +31,20 @@ typedef struct {
 
 /* Columns are packed without padding, so rows are read and written as bytes. */
 typedef struct {
-    trop_column observation, action, reward;
+    trop_column observation; /* The percept's newest frame; on-policy, the whole percept. */
+    trop_column action, reward;
     trop_column log_prob; /* Of the action, under the policy that took it. */
+    trop_column state;    /* Of a recurrent policy, before it saw this observation. */
     trop_column kind;
     size_t row_bytes;
+    trop_percept_shape percept;
 } trop_layout;
 
+/* On-policy rows have log-probabilities, and whole percepts, as no older rows are kept. */
+trop_layout trop_layout_for(trop_percept_shape percept, int action_size, int state_size,
+                            bool is_on_policy);
+
+/* For observations that are their own percepts. */
 trop_layout trop_layout_of(int observation_size, int action_size, bool has_log_prob);
 
 /* Most columns are a few floats, for which a call to memcpy costs more than the copy. */

@@ -13,6 +13,8 @@ typedef struct {
     double gamma;
     bool is_prioritised;
     double alpha, epsilon; /* A priority is (|error| + epsilon)^alpha. */
+    /* Sequence replay draws windows of `length` rows, after `burn_in` more. Else both are 0. */
+    int length, burn_in;
 } trop_replay_plan;
 
 /* A row: the how-manyth that its stream ever had. It outlives the row, and then names nothing. */
@@ -38,6 +40,8 @@ typedef struct {
     trop_layout layout;
     int64_t ring;     /* Rows for each stream. */
     int64_t *written; /* For each stream, rows ever added. */
+    int reach;        /* How many earlier rows a sample needs. */
+    int stride;       /* Samples start at multiples of this, so windows overlap by half. */
     int64_t steps;    /* How many of the rows held are steps. */
     uint8_t *rows;
     trop_random random;
@@ -59,7 +63,19 @@ uint8_t *trop_replay_row(const trop_replay *replay, trop_row_id id);
 /* New steps get the highest priority so far. */
 void trop_replay_add(trop_replay *replay, const trop_chunk *chunk);
 
-/* The replay must hold a step. beta is the exponent of the importance weights. */
+/* Picks the first rows of `count` samples, and with priorities their importance weights, whose
+ * exponent is beta. The replay must hold a step. */
+void trop_replay_draw(trop_replay *replay, int count, double beta, trop_row_id *ids,
+                      float *weights);
+
+/* Puts a row's percept together from it and the rows before. */
+void trop_replay_percept(const trop_replay *replay, trop_row_id id, float *percept);
+
+/* Fills the action, reward and discount of transition i from a step. Returns how many rows later
+ * its next observation is. */
+int trop_replay_follow(const trop_replay *replay, trop_row_id id, trop_transitions *out, size_t i);
+
+/* Draws and gathers. */
 void trop_replay_sample(trop_replay *replay, trop_transitions *out, double beta);
 
 /* Fills the transitions that out->ids names, each of which must be a step. */

@@ -6,7 +6,7 @@
 
 #include "base/arena.h"
 #include "base/random.h"
-#include "tropism/env.h"
+#include "base/space.h"
 
 enum {
     TROP_MOST_PARTS = 1024,
@@ -66,12 +66,6 @@ static inline int trop_count_legal(const float *mask, int choices)
 
 /* NULL unless that part is a picture. */
 const trop_image *trop_image_of(const trop_spaces *spaces, int part);
-
-/* How many choices entry i of a discrete space has. */
-static inline int trop_space_choices(const trop_space *space, int i)
-{
-    return (int)(space->high[i] - space->low[i]) + 1;
-}
 
 typedef struct {
     char text[160];

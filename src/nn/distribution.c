@@ -1,8 +1,38 @@
 #include "nn/distribution.h"
 
-trop_distribution trop_categorical(trop_tape *t, trop_tensor logits)
+trop_action_shape trop_action_shape_of(const trop_space *space, int continuous)
 {
-    return (trop_distribution){.log_probs = trop_log_softmax(t, logits)};
+    trop_action_shape shape = {space, continuous, space->size - continuous};
+    for (int i = continuous; i < space->size; i++) {
+        shape.choices = TROP_MAX(shape.choices, trop_space_choices(space, i));
+        shape.is_padded |= trop_space_choices(space, i) != trop_space_choices(space, continuous);
+    }
+    return shape;
+}
+
+static trop_tensor row_per_entry(trop_tape *t, trop_tensor x, int entries)
+{
+    return trop_reshape(t, x, (trop_shape){1, x->shape.rows * entries, x->shape.cols / entries});
+}
+
+static trop_tensor row_per_action(trop_tape *t, trop_tensor x, int entries)
+{
+    return trop_reshape(t, x, (trop_shape){1, x->shape.rows / entries, x->shape.cols * entries});
+}
+
+trop_tensor trop_masked(trop_tape *t, trop_tensor scores, trop_tensor mask)
+{
+    return mask ? TROP_APPLY(t, masked, scores, mask) : scores;
+}
+
+trop_tensor trop_best_choices(trop_tape *t, trop_tensor scores, int entries)
+{
+    return row_per_action(t, trop_argmax(t, row_per_entry(t, scores, entries)), entries);
+}
+
+trop_distribution trop_categorical(trop_tape *t, trop_tensor logits, int entries)
+{
+    return (trop_distribution){trop_log_softmax(t, row_per_entry(t, logits, entries)), entries};
 }
 
 trop_distribution trop_gaussian(trop_tape *t, trop_tensor mean, trop_tensor log_std)
@@ -38,23 +68,47 @@ static trop_tensor standard_noise(trop_tape *t, trop_distribution pi)
 
 trop_tensor trop_draw(trop_tape *t, trop_distribution pi)
 {
-    if (pi.log_probs)
-        return trop_argmax(t, trop_add(t, pi.log_probs, trop_gumbel(t, pi.log_probs->shape)));
-    return TROP_APPLY(t, gaussian_sample, pi.mean, pi.log_std, standard_noise(t, pi));
+    trop_tensor amounts =
+        pi.mean ? TROP_APPLY(t, gaussian_sample, pi.mean, pi.log_std, standard_noise(t, pi)) : NULL;
+    if (!pi.log_probs)
+        return amounts;
+    trop_tensor scores = trop_add(t, pi.log_probs, trop_gumbel(t, pi.log_probs->shape));
+    trop_tensor choices = row_per_action(t, trop_argmax(t, scores), pi.discrete);
+    return amounts ? trop_concat(t, amounts, choices) : choices;
+}
+
+static trop_tensor log_prob_of_amounts(trop_tape *t, trop_distribution pi, trop_tensor amounts)
+{
+    return trop_sum_columns(t, TROP_APPLY(t, gaussian_log_density, pi.mean, pi.log_std, amounts));
+}
+
+static trop_tensor log_prob_of_choices(trop_tape *t, trop_distribution pi, trop_tensor choices)
+{
+    trop_tensor each = trop_pick(t, pi.log_probs, row_per_entry(t, choices, pi.discrete));
+    return trop_sum_columns(t, row_per_action(t, each, pi.discrete));
 }
 
 trop_tensor trop_log_prob(trop_tape *t, trop_distribution pi, trop_tensor action)
 {
-    if (pi.log_probs)
-        return trop_pick(t, pi.log_probs, action);
-    return trop_sum_columns(t, TROP_APPLY(t, gaussian_log_density, pi.mean, pi.log_std, action));
+    if (!pi.log_probs)
+        return log_prob_of_amounts(t, pi, action);
+    if (!pi.mean)
+        return log_prob_of_choices(t, pi, action);
+    int continuous = pi.mean->shape.cols;
+    trop_tensor of_amounts = log_prob_of_amounts(t, pi, trop_columns(t, action, 0, continuous));
+    trop_tensor choices = trop_columns(t, action, continuous, pi.discrete);
+    return trop_add(t, of_amounts, log_prob_of_choices(t, pi, choices));
 }
 
 trop_tensor trop_entropy(trop_tape *t, trop_distribution pi)
 {
-    if (pi.log_probs)
-        return trop_sum_columns(t, TROP_APPLY(t, surprise, pi.log_probs));
-    return trop_sum_columns(t, trop_shift(t, pi.log_std, 0.5 + TROP_HALF_LN_2PI));
+    trop_tensor of_amounts =
+        pi.mean ? trop_sum_columns(t, trop_shift(t, pi.log_std, 0.5 + TROP_HALF_LN_2PI)) : NULL;
+    if (!pi.log_probs)
+        return of_amounts;
+    trop_tensor terms = row_per_action(t, TROP_APPLY(t, surprise, pi.log_probs), pi.discrete);
+    trop_tensor of_choices = trop_sum_columns(t, terms);
+    return of_amounts ? trop_add(t, of_amounts, of_choices) : of_choices;
 }
 
 trop_sample trop_squash(trop_tape *t, trop_distribution pi, trop_tensor noise)

@@ -2,11 +2,30 @@
 #ifndef TROP_NN_DISTRIBUTION_H
 #define TROP_NN_DISTRIBUTION_H
 
+#include "base/space.h"
 #include "grad/ops.h"
 
-/* Categorical if log_probs is set, else a Gaussian with independent entries. */
+/* An action has continuous entries, and then discrete ones. A network has `choices` outputs for
+ * each of the latter; where an entry has fewer, a mask hides the rest. */
 typedef struct {
-    trop_tensor log_probs;
+    const trop_space *space;
+    int continuous, discrete;
+    int choices;
+    bool is_padded;
+} trop_action_shape;
+
+trop_action_shape trop_action_shape_of(const trop_space *space, int continuous);
+
+/* With its discrete entries one-hot. */
+static inline int trop_action_width(const trop_action_shape *shape)
+{
+    return shape->continuous + shape->discrete * shape->choices;
+}
+
+/* Of independent entries: Gaussian ones if mean is set, then categorical ones if log_probs is. */
+typedef struct {
+    trop_tensor log_probs; /* With a row for each discrete entry of each action. */
+    int discrete;
     trop_tensor mean, log_std;
 
     /* Set if the Gaussian's noise is a function of the state (gSDE: Raffin et al.,
@@ -21,7 +40,13 @@ typedef struct {
     trop_tensor log_prob;
 } trop_sample;
 
-trop_distribution trop_categorical(trop_tape *t, trop_tensor logits);
+/* Scores of which those that the mask, if not NULL, forbids are as good as minus infinity. */
+trop_tensor trop_masked(trop_tape *t, trop_tensor scores, trop_tensor mask);
+/* For each row, and each of its `entries` equal runs, the choice with the highest score. */
+trop_tensor trop_best_choices(trop_tape *t, trop_tensor scores, int entries);
+
+/* Each row of logits has `entries` equal runs, each of which is one categorical entry. */
+trop_distribution trop_categorical(trop_tape *t, trop_tensor logits, int entries);
 /* log_std may be one row. */
 trop_distribution trop_gaussian(trop_tape *t, trop_tensor mean, trop_tensor log_std);
 /* log_std is [1, features, actions]. */

@@ -1,22 +1,5 @@
 #include "nn/network.h"
 
-#include <stdio.h>
-
-#include "nn/initialise.h"
-
-static trop_layer add_layer(trop_network *network, const char *name, int inputs, int outputs)
-{
-    char weight[64], bias[64];
-    snprintf(weight, sizeof weight, "%s.weight", name);
-    snprintf(bias, sizeof bias, "%s.bias", name);
-    int members = network->plan.members;
-    trop_layer layer;
-    layer.weight =
-        trop_weights_add(network->weights, weight, (trop_shape){members, inputs, outputs});
-    layer.bias = trop_weights_add(network->weights, bias, (trop_shape){members, 1, outputs});
-    return layer;
-}
-
 trop_status trop_network_lay_out(trop_network *network, trop_store *store,
                                  const trop_network_plan *plan)
 {
@@ -24,22 +7,27 @@ trop_status trop_network_lay_out(trop_network *network, trop_store *store,
     trop_weights *averages = NULL;
     if (plan->norm == TROP_BATCH_NORM)
         averages = trop_weights_create(store, plan->name);
-    int width = plan->inputs;
+    if (plan->shared_encoder)
+        network->encoder = *plan->shared_encoder;
+    else
+        TROP_TRY(trop_encoder_lay_out(&network->encoder, network->weights, &plan->encoder));
+    int inputs = plan->inputs + network->encoder.added_width, width = inputs;
     for (int i = 0; i < plan->hidden.count; width = plan->hidden.values[i++]) {
-        char name[32];
-        snprintf(name, sizeof name, "hidden%d", i);
-        network->hidden[i] = add_layer(network, name, width, plan->hidden.values[i]);
+        trop_shape shape = {plan->members, width, plan->hidden.values[i]};
+        network->hidden[i] = trop_layer_add(network->weights, shape, "hidden%d", i);
     }
     for (int i = 0; i <= plan->hidden.count; i++) {
         if (plan->norm == TROP_BATCH_NORM)
             network->norms[i] = trop_norm_add(network->weights, averages, i, plan->members,
-                                              i ? plan->hidden.values[i - 1] : plan->inputs);
+                                              i ? plan->hidden.values[i - 1] : inputs);
         else if (plan->norm == TROP_LAYER_NORM && i < plan->hidden.count)
             network->norms[i] =
                 trop_norm_add(network->weights, NULL, i, plan->members, plan->hidden.values[i]);
     }
-    for (int i = 0; i < TROP_MOST_HEADS && plan->heads[i].name; i++)
-        network->heads[i] = add_layer(network, plan->heads[i].name, width, plan->heads[i].size);
+    for (int i = 0; i < TROP_MOST_HEADS && plan->heads[i].name; i++) {
+        trop_shape shape = {plan->members, width, plan->heads[i].size};
+        network->heads[i] = trop_layer_add(network->weights, shape, "%s", plan->heads[i].name);
+    }
     if (plan->log_std != TROP_NO_LOG_STD) {
         int rows = plan->log_std == TROP_LOG_STD_PER_FEATURE ? width : 1;
         network->log_std = trop_weights_add(network->weights, "log_std",
@@ -49,36 +37,18 @@ trop_status trop_network_lay_out(trop_network *network, trop_store *store,
     return averages ? trop_weights_allocate(averages) : TROP_OK;
 }
 
-static trop_status initialise_layer(trop_layer layer, bool is_orthogonal, float gain,
-                                    trop_random *random)
-{
-    trop_shape shape = layer.weight->shape;
-    size_t size = trop_size(layer.weight), member_size = size / shape.members;
-    trop_arena arena = {0};
-    float *values = TROP_NEW(&arena, float, size + member_size);
-    TROP_TRY(arena.status);
-    if (is_orthogonal) {
-        for (float *member = values; member < values + size; member += member_size)
-            trop_fill_orthogonal(member, shape.rows, shape.cols, gain, values + size, random);
-    } else {
-        trop_fill_uniform(values, trop_size(layer.bias), shape.rows, random);
-        trop_weight_set(layer.bias, values);
-        trop_fill_uniform(values, size, shape.rows, random);
-    }
-    trop_weight_set(layer.weight, values);
-    trop_arena_free(&arena);
-    return TROP_OK;
-}
-
 trop_status trop_network_randomise(trop_network *network, uint64_t seed)
 {
     const trop_network_plan *plan = &network->plan;
     trop_random random = trop_random_stream(seed, plan->name);
-    bool is_orthogonal = plan->is_orthogonal;
+    float gain = plan->is_orthogonal ? sqrtf(2) : 0;
+    if (!plan->shared_encoder)
+        TROP_TRY(trop_encoder_randomise(&network->encoder, gain, &random));
     for (int i = 0; i < plan->hidden.count; i++)
-        TROP_TRY(initialise_layer(network->hidden[i], is_orthogonal, sqrtf(2), &random));
+        TROP_TRY(trop_layer_randomise(network->hidden[i], gain, &random));
     for (int i = 0; i < TROP_MOST_HEADS && plan->heads[i].name; i++)
-        TROP_TRY(initialise_layer(network->heads[i], is_orthogonal, plan->heads[i].gain, &random));
+        TROP_TRY(trop_layer_randomise(network->heads[i],
+                                      plan->is_orthogonal ? plan->heads[i].gain : 0, &random));
     for (int i = 0; i <= plan->hidden.count; i++)
         trop_norm_reset(&network->norms[i]);
     if (network->log_std)
@@ -100,7 +70,9 @@ trop_status trop_network_copy(trop_network *copy, trop_store *store, const trop_
 trop_tensor trop_features(trop_tape *t, const trop_network *network, trop_observed obs,
                           trop_tensor action)
 {
-    trop_tensor x = action ? trop_concat(t, obs.values, action) : obs.values;
+    trop_tensor x = trop_encode(t, &network->encoder, &obs);
+    if (action)
+        x = trop_concat(t, x, action);
     const trop_network_plan *plan = &network->plan;
     for (int i = 0;; i++) {
         if (plan->norm == TROP_BATCH_NORM)

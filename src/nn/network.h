@@ -3,7 +3,7 @@
 #define TROP_NN_NETWORK_H
 
 #include "base/option.h"
-#include "nn/senses.h"
+#include "nn/encoder.h"
 
 enum { TROP_MOST_HEADS = 2 };
 
@@ -16,7 +16,9 @@ typedef struct {
 typedef struct {
     const char *name;
     int members;
-    int inputs; /* The observation's width, and for a critic the action's too. */
+    int inputs; /* The width of the observation's numbers, and for a critic the action's too. */
+    trop_encoder_plan encoder;
+    const trop_encoder *shared_encoder; /* If not NULL, it uses this one and makes none. */
     trop_ints hidden;
     trop_activation activation;
     bool is_orthogonal;
@@ -30,12 +32,9 @@ typedef struct {
 } trop_network_plan;
 
 typedef struct {
-    trop_tensor weight, bias;
-} trop_layer;
-
-typedef struct {
     trop_network_plan plan;
     trop_weights *weights;
+    trop_encoder encoder; /* One for all members. */
     trop_layer hidden[TROP_MOST_INTS], heads[TROP_MOST_HEADS];
     trop_norm norms[TROP_MOST_INTS + 1]; /* For each hidden layer, then for the heads. */
     trop_tensor log_std;
@@ -49,7 +48,7 @@ trop_status trop_network_randomise(trop_network *network, uint64_t seed);
 /* A target network: a copy, named "target_NAME". */
 trop_status trop_network_copy(trop_network *copy, trop_store *store, const trop_network *original);
 
-/* The last hidden layer. An action that is not NULL joins the observation. */
+/* The last hidden layer. An action that is not NULL joins what the encoder gives. */
 trop_tensor trop_features(trop_tape *t, const trop_network *network, trop_observed obs,
                           trop_tensor action);
 trop_tensor trop_head(trop_tape *t, const trop_network *network, int head, trop_tensor features);

@@ -22,11 +22,13 @@ trop_status trop_actor_init(trop_actor *actor, const trop_policy *policy,
     trop_store *store = &actor->store;
     size_t streams = plan->streams, actions = streams * policy->spaces.action.size;
     trop_settings_read(settings, &group, &actor->options);
-    TROP_TRY(trop_exploration_init(&actor->exploration, store, settings, &policy->spaces.action,
+    TROP_TRY(trop_exploration_init(&actor->exploration, store, settings, &policy->spaces,
                                    plan->streams, seed));
     TROP_TRY(trop_chunk_init(&actor->chunk, store, plan->layout, plan->streams, plan->steps));
     actor->tape = trop_tape_create(store, "actor.random", seed);
-    actor->observation = TROP_NEW(&store->arena, float, streams * policy->spaces.observation_size);
+    actor->memories = TROP_NEW(&store->arena, float, trop_memory_size(policy) * streams);
+    actor->next_states = TROP_NEW(&store->arena, float, trop_state_size_of(policy) * streams);
+    actor->next_percept = TROP_NEW(&store->arena, float, policy->senses.size);
     actor->action = TROP_NEW(&store->arena, float, actions);
     actor->env_action = TROP_NEW(&store->arena, float, actions);
     actor->log_prob = TROP_NEW(&store->arena, float, streams);
@@ -35,6 +37,9 @@ trop_status trop_actor_init(trop_actor *actor, const trop_policy *policy,
     TROP_KEEP(store, "actor.epsilon", &actor->epsilon, 1);
     TROP_KEEP(store, "actor.chunk_steps", &actor->chunk_steps, 1);
     TROP_KEEP(store, "actor.chunk_episodes", &actor->chunk_episodes, 1);
+    if (trop_remembers(policy))
+        TROP_KEEP(store, "actor.memories", actor->memories,
+                  (int64_t)(streams * trop_memory_size(policy)));
     if (policy->options.use_sde) {
         trop_shape s = weight_noise_shape(actor);
         actor->weight_noise = trop_store_allocate(store, sizeof(float) * streams * s.rows * s.cols);
@@ -82,12 +87,13 @@ static trop_sample sample_policy(trop_actor *actor, trop_tape *t, trop_observed 
 static trop_status ask_policy(trop_actor *actor)
 {
     trop_tape *t = actor->tape;
-    const trop_senses *senses = &actor->policy->senses;
+    trop_encodings encodings;
     trop_tape_begin(t);
-    trop_tensor raw =
-        trop_input(t, actor->observation, (trop_shape){1, actor->plan.streams, senses->size});
-    trop_sample sample = sample_policy(actor, t, trop_observe(t, senses, raw));
+    trop_observed obs =
+        trop_recall(t, actor->policy, actor->memories, actor->plan.streams, &encodings);
+    trop_sample sample = sample_policy(actor, t, obs);
     TROP_TRY(trop_tape_end(t));
+    TROP_TRY(trop_read_states(t, &encodings, actor->next_states));
     if (actor->plan.layout.log_prob.size)
         TROP_TRY(trop_read(t, sample.log_prob, actor->log_prob));
     return trop_read(t, sample.action, actor->action);
@@ -97,18 +103,19 @@ trop_status trop_actor_act(trop_actor *actor, const float *observations)
 {
     const trop_spaces *spaces = &actor->policy->spaces;
     int streams = actor->plan.streams;
-    memcpy(actor->observation, observations, sizeof(float) * streams * spaces->observation_size);
+    trop_show(actor->policy, observations, streams, actor->memories);
     bool is_random = actor->now.steps < actor->options.learning_starts &&
                      actor->options.warmup_actions == RANDOM_WARM_UP;
-    if (!is_random)
+    if (!is_random || trop_state_size_of(actor->policy))
         TROP_TRY(ask_policy(actor));
     actor->epsilon = trop_epsilon(&actor->exploration.options, &actor->now);
     for (int stream = 0; stream < streams; stream++) {
         float *action = actor->action + (size_t)stream * spaces->action.size;
+        const float *observation = observations + (size_t)stream * spaces->observation_size;
         if (is_random)
-            trop_act_randomly(&actor->exploration, action);
+            trop_act_randomly(&actor->exploration, observation, action);
         else
-            trop_explore(&actor->exploration, stream, actor->epsilon, action);
+            trop_explore(&actor->exploration, stream, actor->epsilon, observation, action);
     }
     return trop_policy_to_env(actor->policy, actor->action, streams, actor->env_action);
 }
@@ -120,32 +127,60 @@ static trop_row_kind kind_after(uint8_t outcome)
     return outcome & TROP_TRUNCATED ? TROP_ROW_TRUNCATED : TROP_ROW_OPEN;
 }
 
-void trop_actor_observe(trop_actor *actor, const trop_env_results *results)
+static float *memory_of(const trop_actor *actor, int stream)
+{
+    return actor->memories + stream * trop_memory_size(actor->policy);
+}
+
+static trop_step step_of(trop_actor *actor, int stream, const trop_env_results *results)
 {
     const trop_actor_options *o = &actor->options;
-    size_t size = actor->policy->spaces.observation_size,
-           actions = actor->policy->spaces.action.size;
+    const trop_policy *policy = actor->policy;
+    const trop_senses *senses = &policy->senses;
+    size_t i = stream;
+    trop_step step = {.observation = memory_of(actor, stream),
+                      .action = actor->action + i * policy->spaces.action.size,
+                      .log_prob = actor->log_prob[i],
+                      .reward = (float)o->reward_scale * results->reward[i],
+                      .next_observation =
+                          results->observation + i * policy->spaces.observation_size,
+                      .next_kind = kind_after(results->outcome[i]),
+                      .state = memory_of(actor, stream) + senses->size,
+                      .next_state = actor->next_states + i * trop_state_size_of(policy)};
+    if (step.next_kind == TROP_ROW_TERMINATED && o->terminal_reward.is_set)
+        step.reward = (float)o->terminal_reward.value;
+    if (!senses->is_raw) {
+        trop_percept_follow(senses->percept, actor->next_percept, step.observation, step.action);
+        trop_senses_pack(senses, step.next_observation, actor->next_percept);
+        step.next_observation = actor->next_percept;
+    }
+    return step;
+}
+
+void trop_actor_observe(trop_actor *actor, const trop_env_results *results)
+{
     for (int stream = 0; stream < actor->plan.streams; stream++) {
         uint8_t outcome = results->outcome[stream];
         if (trop_is_restart_only(outcome))
             continue;
-        trop_step step = {.observation = actor->observation + stream * size,
-                          .action = actor->action + stream * actions,
-                          .log_prob = actor->log_prob[stream],
-                          .reward = (float)o->reward_scale * results->reward[stream],
-                          .next_observation = results->observation + stream * size,
-                          .next_kind = kind_after(outcome)};
-        if (step.next_kind == TROP_ROW_TERMINATED && o->terminal_reward.is_set)
-            step.reward = (float)o->terminal_reward.value;
+        trop_step step = step_of(actor, stream, results);
         trop_chunk_add(&actor->chunk, stream, &step);
         actor->now.steps++;
         if (trop_ends_episode(outcome)) {
             actor->now.episodes++;
             actor->chunk_episodes++;
-            trop_exploration_end_episode(&actor->exploration, stream);
+            trop_actor_forget(actor, stream);
+        } else if (trop_remembers(actor->policy)) {
+            trop_advance(actor->policy, memory_of(actor, stream), step.action, step.next_state);
         }
     }
     actor->chunk_steps++;
+}
+
+void trop_actor_forget(trop_actor *actor, int stream)
+{
+    trop_exploration_end_episode(&actor->exploration, stream);
+    memset(memory_of(actor, stream), 0, sizeof(float) * trop_memory_size(actor->policy));
 }
 
 bool trop_actor_has_chunk(const trop_actor *actor)

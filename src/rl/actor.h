@@ -4,8 +4,8 @@
 #define TROP_RL_ACTOR_H
 
 #include "data/chunk.h"
+#include "rl/decide.h"
 #include "rl/exploration.h"
-#include "rl/policy.h"
 
 #define TROP_WARM_UP_OPTIONS(X) \
     X(INT, learning_starts, "0", 0, 1e15, "Steps of warm-up before the first update") \
@@ -48,12 +48,20 @@ typedef struct {
     trop_chunk chunk;
     int32_t chunk_steps, chunk_episodes;
 
-    float *observation, *action, *log_prob; /* Of the step under way, for each stream. */
+    float *memories, *action, *log_prob, *next_states; /* Of the step under way, for each stream. */
+    float *next_percept;
     float *env_action;
 
     float *weight_noise; /* gSDE's, in the device's memory. */
     int64_t noise_age;   /* Steps since that was drawn; 0 draws it again. */
 } trop_actor;
+
+/* The rows that an actor of this policy writes. */
+static inline trop_layout trop_layout_of_policy(const trop_policy *policy, bool is_on_policy)
+{
+    return trop_layout_for(policy->senses.percept, policy->spaces.action.size,
+                           trop_state_size_of(policy), is_on_policy);
+}
 
 /* Free it even after a failure. The policy must outlast it. */
 trop_status trop_actor_init(trop_actor *actor, const trop_policy *policy,
@@ -64,6 +72,9 @@ void trop_actor_free(trop_actor *actor);
 /* Fills actor->env_action, from an observation for each stream. */
 trop_status trop_actor_act(trop_actor *actor, const float *observations);
 void trop_actor_observe(trop_actor *actor, const trop_env_results *results);
+
+/* Makes the next observation of a stream the first of an episode. */
+void trop_actor_forget(trop_actor *actor, int stream);
 
 /* Once this is true, hand actor->chunk over and then clear it, before the next step. */
 bool trop_actor_has_chunk(const trop_actor *actor);

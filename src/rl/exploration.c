@@ -9,12 +9,12 @@ enum { IN_STEPS, IN_EPISODES };
 static const trop_option_group group = TROP_OPTION_GROUP(ROWS);
 
 trop_status trop_exploration_init(trop_exploration *exploration, trop_store *store,
-                                  const trop_settings *settings, const trop_space *space,
+                                  const trop_settings *settings, const trop_spaces *spaces,
                                   int streams, uint64_t seed)
 {
-    int64_t size = (int64_t)streams * space->size;
+    int64_t size = (int64_t)streams * spaces->action.size;
     *exploration =
-        (trop_exploration){.space = space, .drift = TROP_NEW(&store->arena, float, size)};
+        (trop_exploration){.spaces = spaces, .drift = TROP_NEW(&store->arena, float, size)};
     trop_settings_read(settings, &group, &exploration->options);
     trop_store_random(store, "exploration.random", seed, &exploration->random);
     TROP_KEEP(store, "exploration.drift", exploration->drift, size);
@@ -35,20 +35,22 @@ double trop_epsilon(const trop_exploration_options *o, const trop_time *now)
            (o->exploration_initial_eps - o->exploration_final_eps) * left;
 }
 
-void trop_act_randomly(trop_exploration *exploration, float *action)
+void trop_act_randomly(trop_exploration *exploration, const float *observation, float *action)
 {
-    const trop_space *space = exploration->space;
+    const trop_space *space = &exploration->spaces->action;
+    if (space->kind == TROP_DISCRETE)
+        trop_spaces_draw_action(exploration->spaces, observation, &exploration->random, action);
     for (int i = 0; i < space->size; i++)
-        action[i] =
-            space->kind == TROP_DISCRETE
-                ? (float)trop_random_below(&exploration->random, trop_space_choices(space, i))
-                : (float)trop_random_uniform(&exploration->random, -1, 1);
+        action[i] = space->kind == TROP_DISCRETE
+                        ? action[i] - space->low[i]
+                        : (float)trop_random_uniform(&exploration->random, -1, 1);
 }
 
-void trop_explore(trop_exploration *exploration, int stream, double epsilon, float *action)
+void trop_explore(trop_exploration *exploration, int stream, double epsilon,
+                  const float *observation, float *action)
 {
     const trop_exploration_options *o = &exploration->options;
-    int size = exploration->space->size;
+    int size = exploration->spaces->action.size;
     float *drift = exploration->drift + (size_t)stream * size;
     for (int i = 0; i < size && o->noise_type != NO_NOISE; i++) {
         double noise = o->noise_std * trop_random_normal(&exploration->random);
@@ -60,11 +62,11 @@ void trop_explore(trop_exploration *exploration, int stream, double epsilon, flo
         action[i] = trop_clampf(action[i] + (float)noise, -1, 1);
     }
     if (epsilon > 0 && trop_random_uniform(&exploration->random, 0, 1) < epsilon)
-        trop_act_randomly(exploration, action);
+        trop_act_randomly(exploration, observation, action);
 }
 
 void trop_exploration_end_episode(trop_exploration *exploration, int stream)
 {
-    size_t size = exploration->space->size;
+    size_t size = exploration->spaces->action.size;
     memset(exploration->drift + stream * size, 0, sizeof(float) * size);
 }

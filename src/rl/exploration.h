@@ -33,21 +33,22 @@ typedef struct {
 
 typedef struct {
     trop_exploration_options options;
-    const trop_space *space;
+    const trop_spaces *spaces;
     trop_random random;
     float *drift; /* Ornstein-Uhlenbeck noise, for each stream. */
 } trop_exploration;
 
 trop_status trop_exploration_init(trop_exploration *exploration, trop_store *store,
-                                  const trop_settings *settings, const trop_space *space,
+                                  const trop_settings *settings, const trop_spaces *spaces,
                                   int streams, uint64_t seed);
 
 /* The chance of a random action. */
 double trop_epsilon(const trop_exploration_options *options, const trop_time *now);
 
-/* These change one action, which is in a policy's own units. */
-void trop_act_randomly(trop_exploration *exploration, float *action);
-void trop_explore(trop_exploration *exploration, int stream, double epsilon, float *action);
+/* These change one action, which is in a policy's own units. The observation may have a mask. */
+void trop_act_randomly(trop_exploration *exploration, const float *observation, float *action);
+void trop_explore(trop_exploration *exploration, int stream, double epsilon,
+                  const float *observation, float *action);
 
 void trop_exploration_end_episode(trop_exploration *exploration, int stream);
 

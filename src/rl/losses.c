@@ -6,6 +6,12 @@ trop_tensor trop_td_target(trop_tape *t, trop_tensor reward, trop_tensor discoun
     return trop_detach(t, TROP_APPLY(t, td_target, next_value, reward, discount));
 }
 
+trop_tensor trop_rescaled_td_target(trop_tape *t, trop_tensor reward, trop_tensor discount,
+                                    trop_tensor next_value)
+{
+    return trop_detach(t, TROP_APPLY(t, rescaled_td_target, next_value, reward, discount));
+}
+
 trop_tensor trop_soft_value(trop_tape *t, trop_tensor q, trop_tensor alpha, trop_tensor log_prob)
 {
     return TROP_APPLY(t, soft_value, q, log_prob, .s = alpha);

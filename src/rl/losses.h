@@ -8,6 +8,10 @@
 trop_tensor trop_td_target(trop_tape *t, trop_tensor reward, trop_tensor discount,
                            trop_tensor next_value);
 
+/* The same for values that are learned as h(Q), where h is about the square root. */
+trop_tensor trop_rescaled_td_target(trop_tape *t, trop_tensor reward, trop_tensor discount,
+                                    trop_tensor next_value);
+
 /* q - alpha * log_prob. No gradient reaches alpha. */
 trop_tensor trop_soft_value(trop_tape *t, trop_tensor q, trop_tensor alpha, trop_tensor log_prob);
 

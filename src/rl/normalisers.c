@@ -8,7 +8,7 @@ trop_status trop_normalisers_init(trop_normalisers *normalisers, trop_store *sto
         (trop_normalisers){.observations = policy->senses.moments,
                            .gamma = gamma,
                            .reward_limit = (float)reward_limit,
-                           .observation = TROP_NEW(&store->arena, float, policy->senses.size)};
+                           .observation = TROP_NEW(&store->arena, float, policy->senses.numbers)};
     if (policy->options.normalize & TROP_NORMALISE_REWARDS) {
         normalisers->returns = trop_moments_create(store, "returns", 1);
         normalisers->running_returns = TROP_NEW(&store->arena, double, streams);
@@ -22,7 +22,8 @@ static void observe_row(trop_normalisers *n, const trop_layout *layout, const ui
 {
     trop_row_kind kind = trop_kind_of(layout, row);
     if (n->observations && kind == TROP_ROW_STEP) {
-        trop_column_read(&layout->observation, row, n->observation);
+        memcpy(n->observation, row + layout->observation.offset,
+               sizeof(float) * n->observations->size);
         trop_moments_add(n->observations, n->observation);
     }
     if (n->returns && kind == TROP_ROW_STEP) {

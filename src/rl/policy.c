@@ -1,11 +1,12 @@
 #include "rl/policy.h"
 
 #include "base/text.h"
+#include "rl/decide.h"
 
 #define TROP_OPTIONS_STRUCT trop_policy_options
 const trop_option_group trop_policy_group = TROP_OPTION_GROUP(TROP_POLICY_OPTIONS);
 
-enum { LEAST_LOG_STD = -20, MOST_LOG_STD = 2, ROWS_AT_ONCE = 256 };
+enum { LEAST_LOG_STD = -20, MOST_LOG_STD = 2, MOST_CHOICES = 1 << 24 };
 
 static trop_status copy_plan(trop_policy *policy, const trop_policy_plan *plan)
 {
@@ -31,13 +32,11 @@ static trop_status copy_plan(trop_policy *policy, const trop_policy_plan *plan)
             TROP_TRY(trop_settings_set(&policy->settings, name, given->text));
     }
     trop_settings_read(&policy->settings, &trop_policy_group, &policy->options);
-    const trop_spaces *spaces = plan->spaces;
-    TROP_TRY(trop_spaces_init(&policy->spaces, arena, spaces->parts, spaces->part_count,
-                              &spaces->action));
-    spaces = &policy->spaces;
+    TROP_TRY(trop_spaces_copy(&policy->spaces, arena, plan->spaces));
+    const trop_spaces *spaces = &policy->spaces;
     policy->info = (trop_policy_info){
-        policy->plan.algorithm, policy->plan.env_id,      args,          spaces->parts,
-        spaces->part_count,     spaces->observation_size, spaces->action};
+        policy->plan.algorithm, policy->plan.env_id,      args,           spaces->parts,
+        spaces->part_count,     spaces->observation_size, spaces->action, spaces->structure};
     return arena->status;
 }
 
@@ -57,22 +56,61 @@ static trop_status find_action_scale(trop_policy *policy)
                              "or use ppo",
                              policy->plan.algorithm, i, policy->plan.env_id,
                              trop_float_text(low).text, trop_float_text(high).text);
-        bool is_scaled = is_bounded && action->kind == TROP_CONTINUOUS;
+        bool is_scaled = is_bounded && i < trop_continuous_actions(&policy->spaces);
         policy->centre[i] = is_scaled ? (low + high) / 2 : is_bounded ? low : 0;
         policy->half_range[i] = is_scaled ? (high - low) / 2 : 1;
     }
     return TROP_OK;
 }
 
+static trop_status make_senses(trop_policy *policy)
+{
+    const trop_policy_options *o = &policy->options;
+    const trop_spaces *spaces = &policy->spaces;
+    trop_senses_plan plan = {
+        .parts = spaces->parts,
+        .part_count = spaces->part_count,
+        .has_mask = spaces->structure.has_mask,
+        .actions = trop_action_shape_of(&spaces->action, trop_continuous_actions(spaces)),
+        .frames = (int)o->frame_stack,
+        .is_recurrent = o->recurrent != TROP_NO_CELL,
+        .limit = o->normalize & TROP_NORMALISE_OBSERVATIONS ? (float)o->clip_obs : 0};
+    if ((int64_t)plan.actions.discrete * plan.actions.choices > MOST_CHOICES)
+        return trop_fail(TROP_BAD_INPUT,
+                         "an action of %s has %d discrete entries of up to %d choices, but their "
+                         "product may be %d at most; use fewer",
+                         policy->plan.env_id, plan.actions.discrete, plan.actions.choices,
+                         MOST_CHOICES);
+    for (int i = 0; i < spaces->structure.image_count; i++) {
+        const trop_image *image = &spaces->structure.images[i];
+        if (trop_cnn_for(o->cnn, image) == TROP_NO_CNN)
+            continue;
+        if (plan.image_count == TROP_MOST_IMAGES)
+            return trop_fail(TROP_BAD_INPUT,
+                             "%s shows more than %d images, the limit; join some as the channels "
+                             "of one, or set cnn to none",
+                             policy->plan.env_id, TROP_MOST_IMAGES);
+        plan.images[plan.image_count++] = *image;
+    }
+    if (!spaces->structure.image_count && o->cnn > TROP_NO_CNN)
+        return trop_fail(TROP_BAD_INPUT,
+                         "cnn is for images of bytes, but %s shows none; leave it out",
+                         policy->plan.env_id);
+    return trop_senses_init(&policy->senses, &policy->store, &plan);
+}
+
 static trop_network_plan plan_network(const trop_policy *policy)
 {
     const trop_policy_options *o = &policy->options;
-    const trop_space *action = &policy->spaces.action;
+    const trop_action_shape *actions = &policy->senses.plan.actions;
     trop_policy_kind kind = policy->plan.kind;
-    int outputs = action->kind == TROP_DISCRETE ? trop_space_choices(action, 0) : action->size;
+    int choices = actions->discrete * actions->choices;
+    int outputs = actions->continuous ? actions->continuous : choices;
     trop_network_plan plan = {.name = "policy",
                               .members = 1,
                               .inputs = policy->senses.width,
+                              .encoder = {&policy->senses, o->cnn, (int)o->cnn_features,
+                                          o->recurrent, (int)o->recurrent_size},
                               .hidden = o->net_arch,
                               .activation = o->activation,
                               .is_orthogonal = o->ortho_init,
@@ -87,6 +125,8 @@ static trop_network_plan plan_network(const trop_policy *policy)
         plan.heads[1] = (trop_head_plan){"log_std", outputs, 0.01F};
     else if (o->dueling)
         plan.heads[1] = (trop_head_plan){"value", 1, 1};
+    if (actions->continuous && actions->discrete)
+        plan.heads[1] = (trop_head_plan){"choices", choices, 0.01F};
     return plan;
 }
 
@@ -101,14 +141,12 @@ static trop_status build(trop_policy *policy, const trop_policy_plan *given, con
                          given->env_id);
     TROP_TRY(find_action_scale(policy));
     TROP_TRY(trop_device_open(device, &policy->store.device));
-    float limit = o->normalize & TROP_NORMALISE_OBSERVATIONS ? (float)o->clip_obs : 0;
-    TROP_TRY(trop_senses_init(&policy->senses, &policy->store, policy->spaces.parts,
-                              policy->spaces.part_count, limit));
+    TROP_TRY(make_senses(policy));
     trop_network_plan plan = plan_network(policy);
     TROP_TRY(trop_network_lay_out(&policy->network, &policy->store, &plan));
     policy->scratch.device = policy->store.device;
     policy->tape = trop_tape_create(&policy->scratch, "unused", 0);
-    return policy->scratch.arena.status;
+    return trop_prepare_to_decide(policy);
 }
 
 static trop_status keep_if_ok(trop_status status, trop_policy **policy)
@@ -157,6 +195,16 @@ trop_status trop_policy_take_weights(trop_policy *policy, const trop_policy *sou
         unlike = "dueling";
     else if (ours->batch_norm != theirs->batch_norm)
         unlike = "batch_norm";
+    else if (ours->frame_stack != theirs->frame_stack)
+        unlike = "frame_stack";
+    else if (ours->recurrent != theirs->recurrent)
+        unlike = "recurrent";
+    else if (policy->network.encoder.state_size != source->network.encoder.state_size)
+        unlike = "recurrent_size";
+    else if (policy->network.encoder.cnns[0].depth != source->network.encoder.cnns[0].depth)
+        unlike = "cnn";
+    else if (policy->network.encoder.added_width != source->network.encoder.added_width)
+        unlike = "cnn_features";
     if (unlike)
         return trop_fail(TROP_BAD_INPUT, "its %s is %s, not %s; use the same", unlike,
                          trop_settings_find(&source->settings, unlike)->text,
@@ -181,14 +229,10 @@ static trop_tensor first_head(trop_tape *t, const trop_policy *policy, trop_tens
     return is_held ? trop_clamp(t, output, -TROP_MOST_SDE_MEAN, TROP_MOST_SDE_MEAN) : output;
 }
 
-trop_distribution trop_policy_distribution(trop_tape *t, const trop_policy *policy,
-                                           trop_observed obs)
+static trop_distribution gaussian_of(trop_tape *t, const trop_policy *policy, trop_tensor features)
 {
     const trop_network *network = &policy->network;
-    trop_tensor features = trop_features(t, network, obs, NULL);
     trop_tensor output = first_head(t, policy, features);
-    if (policy->plan.kind == TROP_CATEGORICAL)
-        return trop_categorical(t, output);
     if (!network->log_std) {
         trop_tensor log_std = trop_head(t, network, 1, features);
         return trop_gaussian(t, output, trop_clamp(t, log_std, LEAST_LOG_STD, MOST_LOG_STD));
@@ -202,6 +246,30 @@ trop_distribution trop_policy_distribution(trop_tape *t, const trop_policy *poli
     if (policy->plan.kind == TROP_GAUSSIAN)
         features = trop_detach(t, features);
     return trop_state_dependent_gaussian(t, output, features, log_std);
+}
+
+/* The discrete entries have the last head. */
+static trop_tensor scores_of(trop_tape *t, const trop_policy *policy, trop_tensor features,
+                             trop_tensor mask)
+{
+    int head = policy->senses.plan.actions.continuous ? 1 : 0;
+    return trop_masked(t, trop_head(t, &policy->network, head, features), mask);
+}
+
+trop_distribution trop_policy_distribution(trop_tape *t, const trop_policy *policy,
+                                           trop_observed obs)
+{
+    const trop_action_shape *actions = &policy->senses.plan.actions;
+    trop_tensor features = trop_features(t, &policy->network, obs, NULL);
+    trop_distribution pi = {0};
+    if (actions->continuous)
+        pi = gaussian_of(t, policy, features);
+    if (actions->discrete) {
+        trop_tensor logits = scores_of(t, policy, features, obs.mask);
+        pi.log_probs = trop_categorical(t, logits, actions->discrete).log_probs;
+        pi.discrete = actions->discrete;
+    }
+    return pi;
 }
 
 trop_tensor trop_action_values(trop_tape *t, const trop_network *network, trop_observed obs)
@@ -219,10 +287,14 @@ trop_tensor trop_action_values(trop_tape *t, const trop_network *network, trop_o
 
 trop_tensor trop_best_action(trop_tape *t, const trop_policy *policy, trop_observed obs)
 {
-    trop_tensor output = first_head(t, policy, trop_features(t, &policy->network, obs, NULL));
-    if (policy->spaces.action.kind == TROP_DISCRETE)
-        return trop_argmax(t, output);
-    return policy->plan.kind == TROP_GAUSSIAN ? output : trop_tanh(t, output);
+    const trop_action_shape *actions = &policy->senses.plan.actions;
+    trop_tensor features = trop_features(t, &policy->network, obs, NULL);
+    trop_tensor amounts = actions->continuous ? first_head(t, policy, features) : NULL;
+    if (!actions->discrete)
+        return policy->plan.kind == TROP_GAUSSIAN ? amounts : trop_tanh(t, amounts);
+    trop_tensor choices =
+        trop_best_choices(t, scores_of(t, policy, features, obs.mask), actions->discrete);
+    return amounts ? trop_concat(t, amounts, choices) : choices;
 }
 
 trop_status trop_policy_to_env(const trop_policy *policy, const float *actions, size_t count,
@@ -241,20 +313,4 @@ trop_status trop_policy_to_env(const trop_policy *policy, const float *actions, 
         }
     }
     return TROP_OK;
-}
-
-trop_status trop_policy_decide(trop_policy *policy, const float *observations, size_t count,
-                               float *env_actions)
-{
-    trop_tape *t = policy->tape;
-    int size = policy->spaces.observation_size;
-    for (size_t first = 0; first < count; first += ROWS_AT_ONCE) {
-        trop_shape shape = {1, (int)TROP_MIN(count - first, ROWS_AT_ONCE), size};
-        trop_tape_begin(t);
-        trop_tensor raw = trop_input(t, observations + first * size, shape);
-        trop_tensor action = trop_best_action(t, policy, trop_observe(t, &policy->senses, raw));
-        TROP_TRY(trop_tape_end(t));
-        TROP_TRY(trop_read(t, action, env_actions + first * policy->spaces.action.size));
-    }
-    return trop_policy_to_env(policy, env_actions, count, env_actions);
 }

@@ -2,7 +2,8 @@
  * outputs. Every algorithm's is this struct, so saving, evaluating and acting are written once.
  *
  * Inside the library a continuous action is in [-1, 1] wherever it has bounds, and a discrete one
- * counts from 0. trop_policy_to_env alone turns that into the environment's units. */
+ * counts from 0. trop_policy_to_env alone turns that into the environment's units. rl/decide.h has
+ * what a policy remembers as it plays. */
 #ifndef TROP_RL_POLICY_H
 #define TROP_RL_POLICY_H
 
@@ -20,6 +21,15 @@
       "What to scale by its running statistics; true is both") \
     X(REAL, clip_obs, "10", 1e-3, 1e9, "Limit of a normalised observation")
 
+#define TROP_SENSES_OPTIONS(X) \
+    X(INT, frame_stack, "1", 1, 256, "How many of the latest observations a network sees") \
+    X(CHOICE, cnn, "auto", TROP_CNN_NAMES, 0, "Network for pictures; auto goes by their size") \
+    X(INT, cnn_features, "0", 0, 65536, "Width of its last layer; 0 is 512 for nature, else 128")
+
+#define TROP_MEMORY_OPTIONS(X) \
+    X(CHOICE, recurrent, "none", "none|gru|lstm", 0, "Cell that remembers the episode so far") \
+    X(INT, recurrent_size, "64", 1, 8192, "Its width")
+
 #define TROP_SDE_OPTIONS(X) \
     X(BOOL, use_sde, "false", 0, 0, "Explore with smooth noise that depends on the state (gSDE)") \
     X(REAL, log_std_init, "0", -20, 5, "First log deviation, of gSDE or of a plain Gaussian policy")
@@ -35,7 +45,9 @@
 
 #define TROP_POLICY_OPTIONS(X) \
     TROP_BATCH_NORM_OPTION(X) \
-    TROP_NETWORK_OPTIONS(X) TROP_SDE_OPTIONS(X) TROP_LEARN_STD_OPTION(X) TROP_DUELING_OPTION(X)
+    TROP_SENSES_OPTIONS(X) \
+    TROP_MEMORY_OPTIONS(X) TROP_NETWORK_OPTIONS(X) TROP_SDE_OPTIONS(X) TROP_LEARN_STD_OPTION(X) \
+        TROP_DUELING_OPTION(X)
 
 typedef struct {
     TROP_POLICY_OPTIONS(TROP_OPTION_FIELD)
@@ -51,7 +63,7 @@ typedef enum {
     TROP_NO_POLICY,
     TROP_SQUASHED_GAUSSIAN, /* The tanh of a Gaussian whose deviation depends on the state. */
     TROP_DETERMINISTIC,     /* The tanh of the network's output. */
-    TROP_GAUSSIAN,          /* A Gaussian, clipped to the bounds. */
+    TROP_GAUSSIAN,          /* A Gaussian, clipped to the bounds; and any discrete entries. */
     TROP_CATEGORICAL,
     TROP_ACTION_VALUES /* The action with the highest Q. */
 } trop_policy_kind;
@@ -78,6 +90,7 @@ struct trop_policy {
 
     trop_store scratch; /* For deciding; none of it is saved. */
     trop_tape *tape;
+    float *blank_memories, *next_states;
 };
 
 trop_status trop_policy_create(const trop_policy_plan *plan, const char *device, uint64_t seed,
@@ -102,15 +115,11 @@ trop_distribution trop_policy_distribution(trop_tape *t, const trop_policy *poli
 /* Of a policy of action values. network is its own, or a target copy. */
 trop_tensor trop_action_values(trop_tape *t, const trop_network *network, trop_observed obs);
 
-/* The action without any exploration. */
+/* The action without any exploration; a legal one, if there is a mask. */
 trop_tensor trop_best_action(trop_tape *t, const trop_policy *policy, trop_observed obs);
 
 /* Converts `count` actions, and refuses a NaN. The arrays may be the same. */
 trop_status trop_policy_to_env(const trop_policy *policy, const float *actions, size_t count,
-                               float *env_actions);
-
-/* The best actions, in the environment's units, for `count` raw observations. */
-trop_status trop_policy_decide(trop_policy *policy, const float *observations, size_t count,
                                float *env_actions);
 
 #endif

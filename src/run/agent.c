@@ -8,15 +8,22 @@
 
 enum { ACT_ON_CPU, ACT_WITH_LEARNER };
 
+typedef struct {
+    TROP_MASK_OPTION(TROP_OPTION_FIELD)
+} trop_mask_options;
+
+#define TROP_OPTIONS_STRUCT trop_mask_options
+static const trop_option_group mask_group = TROP_OPTION_GROUP(TROP_MASK_OPTION);
+
+static trop_status load_inherited(trop_agent *agent)
+{
+    return trop_policy_load(agent->run.init_from, &agent->inherited);
+}
+
 static trop_status take_policy(trop_agent *agent)
 {
-    trop_policy *saved;
-    TROP_TRY(trop_policy_load(agent->run.init_from, &saved));
-    trop_status status = trop_spaces_match(&saved->spaces, &agent->policy->spaces, agent->env->id);
-    if (status == TROP_OK)
-        status = trop_policy_take_weights(agent->policy, saved);
-    trop_policy_destroy(saved);
-    return status;
+    TROP_TRY(trop_spaces_match(&agent->inherited->spaces, &agent->policy->spaces, agent->env->id));
+    return trop_policy_take_weights(agent->policy, agent->inherited);
 }
 
 static trop_status take_critics(trop_agent *agent)
@@ -66,12 +73,24 @@ static trop_status fit_net_arch(trop_agent *agent, trop_policy_kind kind)
     if (!trop_same_name(trop_options_get(agent->options, "net_arch"), "auto"))
         return TROP_OK;
     const trop_spaces *spaces = &agent->env->spaces;
-    int sizes = 1 + (spaces->observation_size + spaces->action.size - 1) / NUMBERS_PER_SIZE;
+    int numbers = spaces->observation_size - trop_mask_size(spaces) + spaces->action.size;
+    int sizes = 1 + (numbers - 1) / NUMBERS_PER_SIZE;
     int size = kind == TROP_SQUASHED_GAUSSIAN || kind == TROP_DETERMINISTIC ? 128 : 64;
     int width = size * TROP_MIN(sizes, MOST_SIZES);
     char text[32];
     snprintf(text, sizeof text, "%d,%d", width, width);
     return trop_options_set(agent->options, "net_arch", text);
+}
+
+/* A policy that was made without a mask, or without knowing of pictures, goes on without. */
+static void fit_structure(trop_agent *agent, const trop_spaces *made_for)
+{
+    trop_mask_options options;
+    trop_settings_read(&agent->options->settings, &mask_group, &options);
+    if (!options.action_masks || (made_for && !made_for->structure.has_mask))
+        trop_env_hide_mask(agent->env);
+    if (made_for && !made_for->structure.image_count)
+        agent->env->spaces.structure.image_count = 0;
 }
 
 static trop_status make_policies(trop_agent *agent, bool is_blank)
@@ -83,8 +102,7 @@ static trop_status make_policies(trop_agent *agent, bool is_blank)
                              .algorithm = agent->options->algorithm->name,
                              .env_id = env->address,
                              .env_args = agent->source.args};
-    TROP_TRY(
-        trop_algorithm_policy(agent->options->algorithm, &env->spaces.action, env->id, &plan.kind));
+    TROP_TRY(trop_algorithm_policy(agent->options->algorithm, &env->spaces, env->id, &plan.kind));
     TROP_TRY(fit_net_arch(agent, plan.kind));
     TROP_TRY(trop_policy_create(&plan, run->device, run->seed, &agent->policy));
     /* The policy has copies of these, which last as long as the agent. */
@@ -147,6 +165,9 @@ static trop_status build(trop_agent *agent, const trop_agent_plan *plan)
         agent->source = *plan->env;
     TROP_TRY(plan->env ? trop_env_open(plan->env, (int)run->n_envs, &agent->env)
                        : describe_loop(plan->loop, (int)run->n_envs, &agent->env));
+    if (!plan->is_blank)
+        TROP_TRY(inherit(agent, load_inherited));
+    fit_structure(agent, agent->inherited ? &agent->inherited->spaces : plan->saved_spaces);
     TROP_TRY(make_policies(agent, plan->is_blank));
     TROP_TRY(share_threads(agent));
     TROP_TRY(trop_learner_create(options->algorithm, settings, agent->policy, agent->env->copies,
@@ -169,6 +190,8 @@ trop_status trop_agent_build(const trop_agent_plan *plan, trop_agent **out)
         return TROP_FAILED;
     agent->store.arena = arena;
     trop_status status = build(agent, plan);
+    trop_policy_destroy(agent->inherited);
+    agent->inherited = NULL;
     if (status != TROP_OK) {
         trop_agent_free(agent);
         *out = NULL;
@@ -231,7 +254,7 @@ void trop_agent_drop_episode(trop_agent *agent, int copy)
     double *running_returns = agent->learner->normalisers.running_returns;
     agent->episodes.totals[copy] = 0;
     agent->episodes.lengths[copy] = 0;
-    trop_exploration_end_episode(&agent->actor.exploration, copy);
+    trop_actor_forget(&agent->actor, copy);
     /* If steps are waiting in the chunk, the learner will see their episode end there. */
     if (running_returns && agent->actor.chunk.lengths[copy] == 0)
         running_returns[copy] = 0;

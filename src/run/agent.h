@@ -28,6 +28,7 @@ struct trop_agent {
     bool has_acted;      /* In a loop that the caller owns: an action awaits its results. */
     trop_policy *policy;
     trop_policy *acting_policy; /* The same, or a copy on the CPU of a GPU's. */
+    trop_policy *inherited;     /* From init_from, while the agent is being built. */
     trop_learner *learner;
     trop_actor actor;
     int64_t horizon;     /* 0 until training starts. */
@@ -52,9 +53,10 @@ struct trop_agent {
 
 typedef struct {
     const trop_options *options;
-    const trop_env_source *env; /* This, */
-    const trop_loop *loop;      /* or this. */
-    bool is_blank;              /* A checkpoint will fill it, so nothing is loaded or reset. */
+    const trop_env_source *env;      /* This, */
+    const trop_loop *loop;           /* or this. */
+    bool is_blank;                   /* A checkpoint will fill it, so nothing is loaded or reset. */
+    const trop_spaces *saved_spaces; /* Of that checkpoint. */
 } trop_agent_plan;
 
 trop_status trop_agent_build(const trop_agent_plan *plan, trop_agent **out);

@@ -30,8 +30,12 @@ static trop_status play(trop_evaluator *evaluator, const trop_evaluation *e, tro
     for (int calls = 0; calls < LONGEST_EPISODE && !out->has_ended; calls++) {
         if (trop_watch_is_due(e->watch))
             TROP_TRY(trop_watch_report(e->watch, e->progress));
+        /* A step that only restarts the environment is not remembered either. */
+        if (e->policy && out->length == 0)
+            memset(evaluator->memory, 0, sizeof(float) * evaluator->memory_size);
         if (e->policy)
-            TROP_TRY(trop_policy_decide(e->policy, env->observation, 1, evaluator->action));
+            TROP_TRY(trop_policy_decide(e->policy, env->observation, 1, evaluator->memory,
+                                        evaluator->action));
         else
             trop_spaces_draw_action(&env->spaces, env->observation, random, evaluator->action);
         TROP_TRY(trop_env_step(env, evaluator->action));
@@ -44,14 +48,26 @@ static trop_status play(trop_evaluator *evaluator, const trop_evaluation *e, tro
     return TROP_OK;
 }
 
+static trop_status prepare_for(trop_evaluator *evaluator, const trop_policy *policy)
+{
+    trop_env *env = evaluator->env;
+    if (!policy->spaces.structure.has_mask)
+        trop_env_hide_mask(env);
+    TROP_TRY(trop_spaces_match(&policy->spaces, &env->spaces, env->id));
+    if (evaluator->memory_size < trop_memory_size(policy)) {
+        evaluator->memory = TROP_NEW(&env->arena, float, trop_memory_size(policy));
+        TROP_TRY(env->arena.status);
+        evaluator->memory_size = trop_memory_size(policy);
+    }
+    return TROP_OK;
+}
+
 trop_status trop_evaluate(trop_evaluator *evaluator, const trop_evaluation *evaluation,
                           trop_score *out)
 {
     trop_env *env = evaluator->env;
-    if (evaluation->policy && !evaluation->policy->spaces.structure.has_mask)
-        trop_env_hide_mask(env);
     if (evaluation->policy)
-        TROP_TRY(trop_spaces_match(&evaluation->policy->spaces, &env->spaces, env->id));
+        TROP_TRY(prepare_for(evaluator, evaluation->policy));
     TROP_TRY(trop_env_reset(env, evaluation->seed));
     trop_random random = trop_random_stream(evaluation->seed, "random agent");
     trop_score score = {0};

@@ -3,12 +3,14 @@
 #define TROP_RUN_EVALUATE_H
 
 #include "env/env.h"
-#include "rl/policy.h"
+#include "rl/decide.h"
 #include "run/watch.h"
 
 typedef struct {
     trop_env *env; /* One copy, so that short episodes count no more than long ones. */
     float *action;
+    float *memory; /* The policy's, of the episode under way. */
+    size_t memory_size;
 } trop_evaluator;
 
 /* Close it even after a failure. */

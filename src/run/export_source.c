@@ -126,11 +126,11 @@ static trop_status put_normaliser(const source *s)
 {
     const trop_senses *senses = &s->policy->senses;
     float *values;
-    TROP_TRY(download(s, senses->mean_and_scale, 2 * senses->size, &values));
-    trop_c_put_vector(s->out, "observation_mean", values, senses->size);
-    trop_c_put_vector(s->out, "observation_scale", values + senses->size, senses->size);
+    TROP_TRY(download(s, senses->mean_and_scale, 2 * senses->numbers, &values));
+    trop_c_put_vector(s->out, "observation_mean", values, senses->numbers);
+    trop_c_put_vector(s->out, "observation_scale", values + senses->numbers, senses->numbers);
     fprintf(s->out, "static const float observation_limit = %s;\n\n",
-            trop_c_float(senses->limit).text);
+            trop_c_float(senses->plan.limit).text);
     return TROP_OK;
 }
 

@@ -70,6 +70,9 @@ trop_status trop_options_set(trop_options *options, const char *name, const char
         if (trop_same_name(name, ours[i][0]))
             return trop_fail(TROP_BAD_INPUT, "%s has no option \"%s\"; did you mean \"%s\"?",
                              options->algorithm->name, name, ours[i][1]);
+    if (name && !trop_settings_find(&options->settings, name) && *trop_algorithms_with(name).text)
+        return trop_fail(TROP_BAD_INPUT, "%s has no option \"%s\"; leave it out, or use %s",
+                         options->algorithm->name, name, trop_algorithms_with(name).text);
     return trop_settings_set(&options->settings, name ? name : "", value ? value : "");
 }
 

@@ -60,6 +60,7 @@ static trop_status build_for_checkpoint(reopening *r)
     trop_agent_plan plan = {.env = r->env.id ? &r->env : &own, .is_blank = true};
     if (r->checkpoint.has_own_loop && !r->env.id)
         plan = (trop_agent_plan){.loop = &loop, .is_blank = true};
+    plan.saved_spaces = spaces;
     TROP_TRY(build(r, &plan));
     return trop_spaces_match(spaces, &r->agent->env->spaces, r->agent->env->id);
 }

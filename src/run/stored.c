@@ -95,7 +95,9 @@ trop_status trop_stored_plan(const trop_safetensors *contents, trop_arena *arena
     out->kind = (trop_policy_kind)kind;
     bool chooses = kind == TROP_CATEGORICAL || kind == TROP_ACTION_VALUES;
     bool is_discrete = spaces->action.kind == TROP_DISCRETE;
-    if (kind == TROP_NO_POLICY || chooses != is_discrete || (chooses && spaces->action.size != 1))
+    if (kind == TROP_NO_POLICY || chooses != is_discrete ||
+        (kind == TROP_ACTION_VALUES && spaces->action.size != 1) ||
+        (kind != TROP_GAUSSIAN && spaces->structure.discrete_action_entries))
         return trop_fail(TROP_BAD_INPUT, "its kind, %s, does not suit its actions", kind_text);
     return TROP_OK;
 }

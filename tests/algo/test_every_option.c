@@ -15,6 +15,7 @@ typedef struct {
     const char *given; /* Other options that it needs, in both runs. */
     const char *only;  /* The algorithms that the row is for; NULL is all that have the option. */
     effect effect;
+    int side; /* Of a picture that the task must show. */
 } option_case;
 
 #define NOISY "noise_type=ornstein-uhlenbeck"
@@ -23,6 +24,9 @@ typedef struct {
 #define PRIORITISED "prioritized_replay=true"
 #define ON_POLICY "a2c ppo"
 #define SOFT "sac crossq"
+#define REMEMBERING "recurrent=gru recurrent_size=4 sequence_length=4"
+#define WINDOWED REMEMBERING " burn_in=1 batch_windows=2"
+#define WINDOWED_ONLY "dqn ddpg td3 sac"
 
 static const option_case cases[] = {
     {"steps", .given = "test_cli_train.py", .effect = ELSEWHERE},
@@ -60,6 +64,20 @@ static const option_case cases[] = {
     {"layer_norm", "true"},
     {"batch_norm", "false"},
     {"renorm_warmup_steps", "5"},
+
+    {"frame_stack", "2"},
+    {"cnn", "none", "cnn_features=4", .side = 5},
+    {"cnn_features", "5", "cnn_features=4", .side = 5},
+    {"action_masks", .given = "algo/test_masks.c", .effect = ELSEWHERE},
+    {"recurrent", "lstm", REMEMBERING, ON_POLICY},
+    {"recurrent", "lstm", WINDOWED, WINDOWED_ONLY},
+    {"recurrent_size", "5", REMEMBERING, ON_POLICY},
+    {"recurrent_size", "5", WINDOWED, WINDOWED_ONLY},
+    {"sequence_length", "3", REMEMBERING, ON_POLICY},
+    {"sequence_length", "3", WINDOWED, WINDOWED_ONLY},
+    {"burn_in", "2", WINDOWED},
+    {"batch_windows", "3", WINDOWED},
+    {"priority_eta", "0.1", WINDOWED " " PRIORITISED},
 
     {"learning_rate", "0.02"},
     {"learning_rate", "lin_0.01"},
@@ -111,6 +129,7 @@ static const option_case cases[] = {
     {"double_q", "true"},
     {"dueling", "true"},
     {"loss", "squared"},
+    {"value_rescaling", "true"},
     {"target_update_interval", "7"},
     {"tau", "0.5"},
     {"n_critics", "3"},
@@ -183,6 +202,7 @@ static outcome run(const trop_algorithm *algorithm, const trop_options *known, c
     if (is_changed)
         trop_append(words, sizeof words, " %s=%s", c->option, c->value);
     trop_env_source env = toy_env((toy_plan){.noise = 1,
+                                             .side = c->side,
                                              .length = 7,
                                              .terminates = true,
                                              .is_discrete = !algorithm->continuous,

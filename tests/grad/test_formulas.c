@@ -29,6 +29,16 @@ static double truncated_quantile(double low, double high, double share)
     return low;
 }
 
+static double rescale(double x)
+{
+    return copysign(sqrt(fabs(x) + 1) - 1, x) + 1e-3 * x;
+}
+
+static double unscale(double x)
+{
+    return copysign(pow((sqrt(1 + 4e-3 * (fabs(x) + 1 + 1e-3)) - 1) / 2e-3, 2) - 1, x);
+}
+
 /* A formula that has no line here does not compile. */
 #define VALUE_OF_affine (A * x + B)
 #define VALUE_OF_blend (A * x + B * y)
@@ -45,6 +55,8 @@ static double truncated_quantile(double low, double high, double share)
 #define VALUE_OF_huber (fabs(x - y) <= 1 ? pow(x - y, 2) / 2 : fabs(x - y) - 0.5)
 #define VALUE_OF_expectile ((x < 0 ? 1 - A : A) * x * x)
 #define VALUE_OF_td_target (y + z * x)
+#define VALUE_OF_rescaled_td_target rescale(y + z * unscale(x))
+#define VALUE_OF_masked (y != 0 ? x : -1e30)
 #define VALUE_OF_soft_value (x - S * y)
 #define VALUE_OF_gaussian_sample (x + exp(y) * z)
 #define VALUE_OF_gaussian_log_density log_normal(z, x, exp(y))

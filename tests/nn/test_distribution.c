@@ -22,7 +22,7 @@ static trop_distribution state_dependent(trop_tape *t, const trop_tensor *in)
 FUNCTION(categorical)
 {
     trop_tensor action = trop_input(t, (float[]){2, 0, 3}, (trop_shape){1, 3, 1});
-    return density_and_entropy(t, trop_categorical(t, in[0]), action);
+    return density_and_entropy(t, trop_categorical(t, in[0], 1), action);
 }
 
 FUNCTION(gaussian)
@@ -93,7 +93,7 @@ TEST(categorical_draws_have_the_softmax_for_their_frequencies)
     trop_tape *t = b.tape;
     trop_tape_begin(t);
     trop_tensor logits = trop_shift(t, trop_log(t, repeated(t, chances, 3)), 5);
-    trop_tensor draws = trop_draw(t, trop_categorical(t, logits));
+    trop_tensor draws = trop_draw(t, trop_categorical(t, logits, 1));
     assert_ok(trop_tape_end(t));
     double counts[3] = {0};
     for (int i = 0; i < DRAWS; i++)

@@ -73,7 +73,8 @@ TEST(senses_standardise_numbers_and_spell_out_choices)
     bench b;
     trop_senses senses;
     bench_open(&b, NULL, SHAPES({1, 2, 3}));
-    assert_ok(trop_senses_init(&senses, &b.store, parts, 3, 5));
+    assert_ok(trop_senses_init(&senses, &b.store,
+                               &(trop_senses_plan){parts, 3, .frames = 1, .limit = 5}));
     trop_moments_add(senses.moments, (float[]){998, 0, 0});
     trop_moments_add(senses.moments, (float[]){1002, 1, 1});
     trop_senses_adapt(&senses);

@@ -7,6 +7,8 @@
 #define REPLAY " learning_starts=30 batch_size=8 buffer_size=200 train_freq=2 "
 #define PRIORITIES "prioritized_replay=true initial_priority=error n_steps=3 "
 
+#define WINDOWS "recurrent_size=8 sequence_length=6 burn_in=2 batch_windows=2 "
+
 typedef struct {
     const char *env, *words;
 } short_run;
@@ -22,6 +24,12 @@ static const short_run short_runs[] = {
     {"Pendulum-v1", "sac" REPLAY},
     {"Pendulum-v1", "sac" REPLAY PRIORITIES "use_sde=true ent_coef=0.1"},
     {"Pendulum-v1", "crossq" REPLAY "critic_arch=16 renorm_warmup_steps=10"},
+    {"ConnectFour-v0", "dqn" REPLAY WINDOWS "recurrent=gru prioritized_replay=true n_steps=2"},
+    {"ConnectFour-v0", "ppo n_steps=25 n_envs=2 n_epochs=2 recurrent=lstm recurrent_size=8 "
+                       "sequence_length=10 batch_size=20"},
+    {"PendulumNoVel-v1", "sac" REPLAY WINDOWS "recurrent=lstm frame_stack=2 normalize=true"},
+    {"PixelPong-v0", "dqn learning_starts=30 batch_size=2 buffer_size=50 train_freq=16 "
+                     "frame_stack=2 cnn_features=8"},
 };
 static const short_run *const short_runs_end = short_runs + TROP_COUNT(short_runs);
 

@@ -97,6 +97,8 @@ static void show(toy_state *s, trop_task_context *context, float *observation)
 {
     float noise = toy.noise * (float)context->normal(context);
     *observation = s->shown = toy.first + toy.slope * (float)s->steps + noise;
+    for (int i = 0; i < toy.side * toy.side; i++)
+        observation[1 + i] = roundf(127 + 127 * sinf(s->shown + (float)i));
 }
 
 static void toy_reset(void *state, trop_task_context *context, float *observation)
@@ -135,6 +137,12 @@ trop_env_source toy_env(toy_plan plan)
                        .state_is_plain = true,
                        .reset = toy_reset,
                        .step = toy_step};
+    static trop_task_part parts[3] = {{"number", {.size = 1}}};
+    parts[1] = (trop_task_part){"picture", .image = {plan.side, plan.side, 1}};
+    if (plan.side) {
+        task.observation.size = 0;
+        task.parts = parts;
+    }
     provider = trop_task_provider(&task);
     return (trop_env_source){"toy", .provider = &provider};
 }

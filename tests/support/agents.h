@@ -27,6 +27,7 @@ uint64_t policy_digest(const trop_policy *policy);
 /* It shows one number: first + slope * (steps so far in the episode) + noise * N(0, 1). */
 typedef struct {
     float first, slope, noise;
+    int side;   /* Unless 0, it also shows a square picture, whose pixels follow that number. */
     int length; /* Of an episode, which then ends with these flags. */
     bool terminates, truncates;
 

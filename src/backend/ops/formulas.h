@@ -23,7 +23,9 @@
     X(huber, 2, 2) \
     X(expectile, 1, 1) \
     X(td_target, 3, 1) \
+    X(rescaled_td_target, 3, 0) \
     X(soft_value, 2, 2) \
+    X(masked, 2, 1) \
     X(gaussian_sample, 3, 3) \
     X(gaussian_log_density, 3, 2) \
     X(squashed_log_density, 3, 3) \
@@ -141,6 +143,22 @@ TROP_FORMULA(td_target)
 {
     float next_value = in.x, reward = in.y, discount = in.z;
     return trop_dual_of(reward + discount * next_value, discount, 0, 0);
+}
+
+/* h(reward + discount h^-1(next_value)), where h(x) = sign(x) (sqrt(|x| + 1) - 1) + e x (Pohlen et
+ * al., arXiv:1805.11593). The inverse's root is written so that nothing cancels. */
+TROP_FORMULA(rescaled_td_target)
+{
+    const float e = 1e-3F;
+    float c = fabsf(in.x) + 1 + e, root = 2 * c / (sqrtf(1 + 4 * e * c) + 1);
+    float y = in.y + in.z * copysignf(root * root - 1, in.x);
+    return trop_dual_of(y / (sqrtf(fabsf(y) + 1) + 1) + e * y, 0, 0, 0);
+}
+
+/* x where y allows it. Elsewhere a number whose exponential is 0, and which times 0 is 0. */
+TROP_FORMULA(masked)
+{
+    return trop_dual_of(in.y != 0 ? in.x : -1e30F, in.y != 0 ? 1.0F : 0.0F, 0, 0);
 }
 
 TROP_FORMULA(soft_value)
