@@ -48,6 +48,7 @@ wheel: .venv/has-build .venv/has-wheel
 test: test-c test-sanitized test-python lint
 
 test-full: PYTEST_MARKS :=
+test-full: export TROPISM_FULL := 1
 test-full: test test-races
 
 test-setup:

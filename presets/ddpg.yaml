@@ -62,3 +62,21 @@ Ant-v5: *mujoco
 Hopper-v5: *mujoco
 Humanoid-v5: *mujoco
 Walker2d-v5: *mujoco
+
+# It needs a memory; `--recurrent none` shows what that is worth.
+PendulumNoVel-v1:
+  steps: 40000
+  recurrent: gru
+  recurrent_size: 32
+  net_arch: [32, 32]
+  n_envs: 4
+  sequence_length: 12
+  burn_in: 4
+  batch_windows: 16
+  learning_rate: lin_4e-3
+  learning_starts: 2000
+  gamma: 0.97
+  tau: 0.02
+  n_steps: 3
+  reward_scale: 0.2
+  noise_std: 0.3

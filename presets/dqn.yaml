@@ -41,3 +41,47 @@ MountainCar-v0:
   gamma: 0.98
   n_steps: 8
   normalize: observations # The speed is under 0.07, and would hardly be seen.
+
+# Tasks that need a memory. With `--recurrent none` they show what it is worth.
+CartPoleNoVel-v1: &remembering
+  <<: *general
+  steps: 80000
+  recurrent: gru
+  recurrent_size: 32
+  net_arch: [64]
+  n_envs: 8
+  train_freq: 1
+  sequence_length: 12
+  burn_in: 4
+  batch_windows: 16
+  learning_rate: lin_2e-3
+  n_steps: 5
+  target_update_interval: 500
+  double_q: true
+  loss: squared
+  normalize: observations
+
+TMaze-v0:
+  <<: *remembering
+  n_envs: 16
+  sequence_length: 48
+  burn_in: 0
+  batch_windows: 8
+  n_steps: 3
+  gamma: 0.98
+  normalize: false
+
+PixelPong-v0:
+  <<: *general
+  steps: 400000
+  frame_stack: 2
+  net_arch: none
+  n_envs: 16
+  train_freq: 1
+  buffer_size: 100000
+  learning_starts: 5000
+  target_update_interval: 2000
+  exploration_final_eps: 0.02
+  gamma: 0.97
+  n_steps: 5
+  dueling: true

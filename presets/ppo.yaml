@@ -105,3 +105,50 @@ HalfCheetah-v5:
   gamma: 0.98
   gae_lambda: 0.92
   log_std_init: -1
+
+# Tasks that need a memory. With `--recurrent none` they show what it is worth.
+CartPoleNoVel-v1: &remembering
+  steps: 150000
+  recurrent: gru
+  recurrent_size: 32
+  net_arch: [32]
+  n_envs: 16
+  n_steps: 32
+  sequence_length: 16
+  batch_size: 128
+  n_epochs: 4
+  learning_rate: lin_3e-3
+  normalize: true
+
+PendulumNoVel-v1:
+  <<: *remembering
+  steps: 300000
+  n_envs: 8
+  n_steps: 200
+  sequence_length: 10
+  batch_size: 100
+  gamma: 0.93
+  gae_lambda: 0.9
+  learning_rate: lin_5e-3
+  log_std_init: -0.7
+
+TMaze-v0:
+  <<: *remembering
+  n_steps: 64
+  sequence_length: 64
+  batch_size: 256
+  ent_coef: 0.01
+  normalize: false
+
+PixelPong-v0:
+  steps: 600000
+  frame_stack: 2
+  net_arch: none
+  n_envs: 16
+  n_steps: 64
+  batch_size: 128
+  n_epochs: 3
+  gamma: 0.97
+  gae_lambda: 0.9
+  learning_rate: lin_1.5e-3
+  ent_coef: 0.01

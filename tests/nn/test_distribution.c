@@ -25,6 +25,25 @@ FUNCTION(categorical)
     return density_and_entropy(t, trop_categorical(t, in[0], 1), action);
 }
 
+/* One continuous entry, then choices among three and among two. */
+static trop_distribution mixed_of(trop_tape *t, const trop_tensor *in)
+{
+    trop_tensor real = trop_input(t, (float[]){1, 1, 1, 1, 1, 0}, (trop_shape){1, 1, 6});
+    trop_distribution pi =
+        trop_categorical(t, trop_masked(t, in[2], trop_tile(t, real, in[2]->shape)), 2);
+    pi.mean = in[0];
+    pi.log_std = in[1];
+    return pi;
+}
+
+static const float mixed_actions[] = {0.3F, 2, 0, -1, 1, 1};
+
+FUNCTION(mixed)
+{
+    trop_tensor actions = trop_input(t, mixed_actions, (trop_shape){1, 2, 3});
+    return density_and_entropy(t, mixed_of(t, in), actions);
+}
+
 FUNCTION(gaussian)
 {
     return density_and_entropy(t, trop_gaussian(t, in[0], in[1]), trop_normal(t, in[0]->shape));
@@ -54,6 +73,7 @@ FUNCTION(dueling)
 TEST(gradients_are_the_slopes)
 {
     assert_gradients(categorical, SHAPES({1, 3, 4}));
+    assert_gradients(mixed, SHAPES({1, 2, 1}, {1, 2, 1}, {1, 2, 6}));
     assert_gradients(gaussian, SHAPES({1, 3, 2}, {1, 1, 2}));
     assert_gradients(squashed, SHAPES({1, 3, 2}, {1, 3, 2}));
     assert_gradients(state_dependent_density, SHAPES({1, 3, 2}, {1, 3, 4}, {1, 4, 2}));
@@ -103,6 +123,33 @@ TEST(categorical_draws_have_the_softmax_for_their_frequencies)
     bench_close(&b);
 }
 
+TEST(a_mixed_actions_entries_are_independent)
+{
+    bench b;
+    bench_open(&b, NULL, SHAPES({1, 2, 1}, {1, 2, 1}, {1, 2, 6}));
+    trop_tape_begin(b.tape);
+    trop_tensor both_figures = mixed(b.tape, b.in);
+    assert_ok(trop_tape_end(b.tape));
+    for (size_t row = 0; row < 2; row++) {
+        const float *action = mixed_actions + 3 * row;
+        double std = exp((double)b.in[1]->value[row]), z = (action[0] - b.in[0]->value[row]) / std;
+        double log_prob = -z * z / 2 - log(std * sqrt(2 * M_PI));
+        double entropy = log(std * sqrt(2 * M_PI * M_E));
+        for (size_t entry = 0; entry < 2; entry++) {
+            const float *logits = b.in[2]->value + 6 * row + 3 * entry;
+            double total = 0;
+            for (size_t i = 0; i < 3 - entry; i++)
+                total += expf(logits[i]);
+            log_prob += logits[(int)action[1 + entry]] - log(total);
+            for (size_t i = 0; i < 3 - entry; i++)
+                entropy -= expf(logits[i]) / total * (logits[i] - log(total));
+        }
+        assert_near(both_figures->value[2 * row], log_prob, 1e-5);
+        assert_near(both_figures->value[2 * row + 1], entropy, 1e-5);
+    }
+    bench_close(&b);
+}
+
 TEST(state_dependent_noise_is_the_features_times_each_rows_own_matrix)
 {
     bench b;
@@ -128,6 +175,7 @@ int main(void)
         cmocka_unit_test(gradients_are_the_slopes),
         cmocka_unit_test(a_saturated_tanh_keeps_its_log_probability_and_finite_gradients),
         cmocka_unit_test(categorical_draws_have_the_softmax_for_their_frequencies),
+        cmocka_unit_test(a_mixed_actions_entries_are_independent),
         cmocka_unit_test(state_dependent_noise_is_the_features_times_each_rows_own_matrix),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -90,12 +90,60 @@ TEST(senses_standardise_numbers_and_spell_out_choices)
     bench_close(&b);
 }
 
+static void check_values(trop_tensor x, const float *expected, int count, double scale)
+{
+    assert_int_equal(trop_size(x), count);
+    for (int i = 0; i < count; i++)
+        assert_near(x->value[i] * scale, expected[i], 1e-4);
+}
+
+TEST(senses_sort_stacked_frames_into_numbers_pictures_and_a_padded_mask)
+{
+    const float zeros[6] = {0}, white[] = {255, 255, 255, 255, 255, 255};
+    const trop_space action = {"", TROP_DISCRETE, 2, zeros, (const float[]){1, 2}};
+    const trop_space parts[] = {{"picture", TROP_CONTINUOUS, 6, zeros, white},
+                                {"number", TROP_CONTINUOUS, 1},
+                                {"mask", TROP_CONTINUOUS, 5}};
+    /* Three pixels of two channels, as (10, 20), (11, 21) and (12, 22). */
+    const float shown[2][12] = {{10, 20, 11, 21, 12, 22, 7, 0, 1, 1, 0, 1},
+                                {10, 11, 12, 20, 21, 22, 7, 0, 1, 1, 0, 1}};
+    const float older[] = {255, 255, 255, 255, 255, 255, 8, 1, 1, 1, 1, 1};
+    for (int is_first = 0; is_first < 2; is_first++) {
+        bench b;
+        trop_senses senses;
+        trop_senses_plan plan = {parts,       3,
+                                 true,        {{0, 1, 3, 2, is_first}},
+                                 1,           trop_action_shape_of(&action, 0),
+                                 .frames = 2, .is_recurrent = true};
+        bench_open(&b, NULL, SHAPES({1, 1, 1}));
+        assert_ok(trop_senses_init(&senses, &b.store, &plan));
+        float percept[2 * (1 + 5 + 2) + 3] = {0};
+        assert_int_equal(senses.size, TROP_COUNT(percept));
+        trop_senses_pack(&senses, older, percept);
+        trop_percept_follow(senses.percept, percept, percept, (float[]){1, 2});
+        trop_senses_pack(&senses, shown[is_first], percept);
+
+        trop_tape_begin(b.tape);
+        trop_tensor raw = trop_input(b.tape, percept, (trop_shape){1, 1, senses.size});
+        trop_observed obs = trop_observe(b.tape, &senses, raw);
+        assert_ok(trop_tape_end(b.tape));
+        check_values(obs.values, (float[]){7, 8}, 2, 1);
+        check_values(obs.images[0], (float[]){10, 20, 255, 255, 11, 21, 255, 255, 12, 22, 255, 255},
+                     12, 255);
+        check_values(obs.mask, (float[]){0, 1, 0, 1, 0, 1}, 6, 1);
+        check_values(obs.last_action, (float[]){0, 1, 0, 0, 0, 1}, 6, 1);
+        check_values(obs.episode_start, (float[]){0}, 1, 1);
+        bench_close(&b);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(orthogonal_layers_have_their_gains_and_no_bias),
         cmocka_unit_test(plain_layers_fill_pytorchs_range_and_members_differ),
         cmocka_unit_test(senses_standardise_numbers_and_spell_out_choices),
+        cmocka_unit_test(senses_sort_stacked_frames_into_numbers_pictures_and_a_padded_mask),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

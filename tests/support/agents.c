@@ -136,7 +136,8 @@ trop_env_source toy_env(toy_plan plan)
                        .state_bytes = sizeof(toy_state),
                        .state_is_plain = true,
                        .reset = toy_reset,
-                       .step = toy_step};
+                       .step = toy_step,
+                       .mask = plan.mask};
     static trop_task_part parts[3] = {{"number", {.size = 1}}};
     parts[1] = (trop_task_part){"picture", .image = {plan.side, plan.side, 1}};
     if (plan.side) {

@@ -35,6 +35,7 @@ typedef struct {
     int actions;     /* Entries of an action, up to 2; 0 means 1. */
     float low, high; /* Of each entry; both 0 means from -1 to 1. */
     float (*reward)(float shown, const float *action); /* NULL pays 1. */
+    void (*mask)(const void *state, float *legal);     /* May be NULL. */
 } toy_plan;
 
 /* One toy at a time: this replaces the last, and forgets its actions. */
