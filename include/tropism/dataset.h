@@ -3,6 +3,8 @@
 #ifndef TROPISM_DATASET_H
 #define TROPISM_DATASET_H
 
+#include "tropism/agent.h"
+#include "tropism/catalogue.h"
 #include "tropism/cli.h"
 
 typedef struct trop_dataset trop_dataset;
@@ -22,6 +24,22 @@ TROP_API trop_status trop_dataset_open(const trop_dataset_source *source, trop_d
 TROP_API trop_status trop_dataset_save(const trop_dataset *dataset, const char *path);
 TROP_API void trop_dataset_free(trop_dataset *dataset); /* NULL is allowed. */
 
+typedef struct {
+    int64_t steps;
+    uint64_t seed;
+    double noise;   /* Deviation of Gaussian noise on continuous actions; 1 is half their range. */
+    double epsilon; /* Chance of a random action. */
+} trop_collection;
+
+/* Records a policy's best actions; or, if policy is NULL, random ones. watcher may be NULL. After
+ * an interruption or a failure of the environment, *out has the steps so far, if there are any. */
+TROP_API trop_status trop_dataset_collect(trop_policy *policy, const trop_env_source *env,
+                                          const trop_collection *collection,
+                                          const trop_watcher *watcher, trop_dataset **out);
+
+/* Copies all that an off-policy agent's replay holds. On failure *out is NULL. */
+TROP_API trop_status trop_dataset_from_replay(trop_agent *agent, trop_dataset **out);
+
 /* What a dataset is of. An action without bounds takes them from the data. */
 typedef struct {
     const char *env_id;          /* NULL or "" if it is not known. */
@@ -30,7 +48,7 @@ typedef struct {
     int32_t observation_part_count;
     trop_space action;
     trop_structure structure;
-    int64_t time_limit; /* Unless 0, an episode is truncated after so many rows. */
+    int64_t time_limit; /* Unless 0, an episode that lasts so many rows is truncated there. */
 } trop_dataset_plan;
 
 /* Flat arrays, with a row for each step: an observation, the action taken on it, and what came of
@@ -58,8 +76,23 @@ typedef struct {
     bool has_rewards;
     int64_t episodes, transitions;
     double return_mean;
+    const char *notes; /* What its user should be told of how it was read, as lines; often "". */
 } trop_dataset_info;
 
 TROP_API const trop_dataset_info *trop_dataset_describe(const trop_dataset *dataset);
+
+typedef struct {
+    int64_t transitions;
+    double total_reward;
+    uint8_t outcome; /* TROP_TERMINATED, TROP_TRUNCATED, or 0 if the log just stops. */
+} trop_logged_episode;
+
+/* Each array is NULL, or receives a row for each transition; observations gets one more. */
+TROP_API trop_status trop_dataset_get_episode(const trop_dataset *dataset, int64_t index,
+                                              trop_logged_episode *out, float *observations,
+                                              float *actions, float *rewards);
+
+/* Looks for what often turns out to be a mistake in logging. Every finding is a warning. */
+TROP_API trop_status trop_dataset_inspect(const trop_dataset *dataset, trop_finding_sink sink);
 
 #endif

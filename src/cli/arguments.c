@@ -9,7 +9,7 @@ enum { SPARE_WORDS = 4 };
 static bool is_switch(const char *name)
 {
     static const char *const switches[] = {"json",  "help",  "version", "overwrite",
-                                           "check", "quiet", "render"};
+                                           "check", "quiet", "render",  "replay"};
     for (int i = 0; i < TROP_COUNT(switches); i++)
         if (trop_same_name(name, switches[i]))
             return true;

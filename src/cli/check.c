@@ -1,17 +1,5 @@
 #include "cli/command.h"
 
-static void report(void *user, const trop_finding *finding)
-{
-    trop_command *command = user;
-    const char *level = finding->is_error ? "error" : "warning";
-    if (command->json)
-        json_array_append_new(json_object_get(command->json, "findings"),
-                              json_pack("{s:s, s:s, s:s}", "level", level, "problem",
-                                        finding->problem, "cure", finding->cure));
-    else
-        trop_print(command->out, "%s: %s\n  %s\n", level, finding->problem, finding->cure);
-}
-
 static trop_status run_command(trop_command *command)
 {
     trop_env_source env = {command->words[0], .provider = command->provider};
@@ -19,7 +7,8 @@ static trop_status run_command(trop_command *command)
     TROP_TRY(trop_refuse_other_flags(command));
     json_object_set_new(command->json, "findings", json_array());
     trop_check_summary summary;
-    trop_status status = trop_env_check(&env, (trop_finding_sink){report, command}, &summary);
+    trop_status status =
+        trop_env_check(&env, (trop_finding_sink){trop_put_finding, command}, &summary);
     if (status == TROP_OK && trop_is_stop_requested())
         status = trop_fail(TROP_INTERRUPTED, "interrupted");
     if (status != TROP_OK) {

@@ -45,6 +45,7 @@ extern const trop_subcommand trop_train_command, trop_eval_command, trop_act_com
     trop_check_command, trop_list_command, trop_help_command;
 extern const trop_subcommand trop_plot_command, trop_resume_command, trop_export_command;
 extern const trop_subcommand trop_import_command, trop_sweep_command;
+extern const trop_subcommand trop_collect_command, trop_inspect_command, trop_convert_command;
 extern const trop_subcommand *const trop_subcommands[]; /* Ends with NULL. */
 
 trop_status trop_find_subcommand(const char *name, const trop_subcommand **out);
@@ -67,6 +68,9 @@ trop_status trop_take_output(trop_command *command, const char *name, const char
 trop_status trop_take_env_args(trop_command *command, const char *const *earlier,
                                const char *const **out);
 
+/* Reads the words RUN|random [ENV], and --env-arg. *policy stays NULL for the random agent. */
+trop_status trop_take_player(trop_command *command, trop_policy **policy, trop_env_source *env);
+
 /* Fails if a flag has not been taken. */
 trop_status trop_refuse_other_flags(const trop_command *command);
 
@@ -78,6 +82,9 @@ trop_status trop_make_new_folder(trop_command *command, const char *algorithm, c
 void trop_take_signals(void);
 void trop_give_back_signals(void);
 bool trop_is_stop_requested(void);
+/* Calls the `serve` of a trop_host, which may handle signals itself for as long as that takes. */
+trop_status trop_serve_keeping_signals(void *host, const char *job, const char *request,
+                                       const char **reply);
 
 /* Adds to the JSON result, if there is one. A number that is not finite is null. */
 void trop_put_number(trop_command *command, const char *key, double value);
@@ -85,6 +92,8 @@ void trop_put_count(trop_command *command, const char *key, int64_t value);
 void trop_put_text(trop_command *command, const char *key, const char *value);
 /* Without --json, prints it instead. */
 void trop_put_score(trop_command *command, const trop_score *score);
+/* The `report` of a trop_finding_sink whose user is the command. The JSON has a list "findings". */
+void trop_put_finding(void *user, const trop_finding *finding);
 
 /* fprintf for whole lines of prose: on a terminal, it breaks long ones between words. */
 void trop_print(FILE *out, const char *format, ...) TROP_PRINTF(2, 3);

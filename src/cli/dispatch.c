@@ -10,9 +10,11 @@
 enum { EXIT_INTERRUPTED = 130 };
 
 const trop_subcommand *const trop_subcommands[] = {
-    &trop_train_command,  &trop_resume_command, &trop_eval_command, &trop_act_command,
-    &trop_export_command, &trop_import_command, &trop_plot_command, &trop_sweep_command,
-    &trop_check_command,  &trop_list_command,   &trop_help_command, NULL};
+    &trop_train_command,   &trop_resume_command,  &trop_eval_command,
+    &trop_act_command,     &trop_export_command,  &trop_import_command,
+    &trop_plot_command,    &trop_sweep_command,   &trop_collect_command,
+    &trop_inspect_command, &trop_convert_command, &trop_check_command,
+    &trop_list_command,    &trop_help_command,    NULL};
 
 trop_status trop_find_subcommand(const char *name, const trop_subcommand **out)
 {
@@ -86,6 +88,12 @@ int trop_main(int argc, char **argv, const trop_host *host)
     }
 
     trop_take_signals();
+    trop_host careful;
+    if (host && host->serve) {
+        careful =
+            (trop_host){host->version, (void *)host, host->provider, trop_serve_keeping_signals};
+        host = &careful;
+    }
 
     /* Whatever an environment prints must not mix with the results. */
     fflush(stdout);

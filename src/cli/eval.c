@@ -1,26 +1,6 @@
-#include <glob.h>
-#include <string.h>
-
-#include "base/text.h"
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/record.h"
-
-/* How the Python package starts the name of an environment that no id can open again. */
-#define UNNAMED "gym:<"
-
-static trop_status load(trop_command *command, const char *path, trop_policy **policy)
-{
-    trop_status status = trop_policy_load(path, policy);
-    const char *pattern = status ? trop_arena_print(&command->arena, "%s/seed-*", path) : NULL;
-    glob_t seeds;
-    if (pattern && glob(pattern, 0, NULL, &seeds) == 0) {
-        trop_format_error("%s is a group of seeds; name one of its runs, such as %s", path,
-                          seeds.gl_pathv[0]);
-        globfree(&seeds);
-    }
-    return status;
-}
 
 static void report_film(trop_command *command, const trop_film *film)
 {
@@ -45,23 +25,8 @@ static trop_status evaluate(trop_command *command, trop_policy **policy)
     TROP_TRY(trop_take_option(command, &episodes_option, &episodes));
     TROP_TRY(trop_take_option(command, &seed_option, &seed));
 
-    trop_env_source env = {command->words[1], .provider = command->provider};
-    if (!trop_same_name(command->words[0], "random"))
-        TROP_TRY(load(command, command->words[0], policy));
-    else if (!env.id)
-        return trop_fail(TROP_BAD_INPUT,
-                         "say where to act at random, as in: tropism eval random Pendulum-v1");
-    /* The run's own arguments hold unless another environment is named. */
-    const trop_policy_info *info = *policy ? trop_policy_describe(*policy) : NULL;
-    if (info && !env.id && strncmp(info->env_id, UNNAMED, strlen(UNNAMED)) == 0)
-        return trop_fail(TROP_BAD_INPUT,
-                         "the run's environment was a Python object, %s, which cannot be opened "
-                         "again; name one, as in: tropism eval RUN MODULE:ID, or in Python use "
-                         "tropism.load(RUN).evaluate(env)",
-                         strchr(info->env_id, '<'));
-    if (info && (!env.id || trop_same_name(env.id, info->env_id)))
-        env = (trop_env_source){info->env_id, info->env_args, command->provider};
-    TROP_TRY(trop_take_env_args(command, env.args, &env.args));
+    trop_env_source env;
+    TROP_TRY(trop_take_player(command, policy, &env));
     TROP_TRY(trop_refuse_other_flags(command));
 
     trop_display display;

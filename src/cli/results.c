@@ -35,6 +35,18 @@ void trop_put_score(trop_command *command, const trop_score *score)
     fprintf(command->out, " of %.0f steps\n", score->length_mean);
 }
 
+void trop_put_finding(void *user, const trop_finding *finding)
+{
+    trop_command *command = user;
+    const char *level = finding->is_error ? "error" : "warning";
+    if (command->json)
+        json_array_append_new(json_object_get(command->json, "findings"),
+                              json_pack("{s:s, s:s, s:s}", "level", level, "problem",
+                                        finding->problem, "cure", finding->cure));
+    else
+        trop_print(command->out, "%s: %s\n  %s\n", level, finding->problem, finding->cure);
+}
+
 int trop_decimals(double value)
 {
     return fabs(value) < 1 ? 3 : fabs(value) < 10 ? 2 : 1;

@@ -43,6 +43,19 @@ void trop_take_signals(void)
     }
 }
 
+trop_status trop_serve_keeping_signals(void *host, const char *job, const char *request,
+                                       const char **reply)
+{
+    const trop_host *real = host;
+    struct sigaction ours[STOP_SIGNALS];
+    for (int i = 0; i < STOP_SIGNALS; i++)
+        sigaction(signals[i], NULL, &ours[i]);
+    trop_status status = real->serve(real->self, job, request, reply);
+    for (int i = 0; i < STOP_SIGNALS; i++)
+        sigaction(signals[i], &ours[i], NULL);
+    return status;
+}
+
 void trop_give_back_signals(void)
 {
     for (int i = 0; i < TROP_COUNT(signals); i++)

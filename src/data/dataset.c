@@ -1,5 +1,8 @@
 #include "data/dataset_parts.h"
 
+#include <stdarg.h>
+
+#include "base/text.h"
 #include "format/crc32c.h"
 
 enum { BYTES_BETWEEN_RELEASES = 2 << 20 };
@@ -39,9 +42,10 @@ trop_status trop_dataset_new(const trop_spaces *spaces, const char *env_id,
         return TROP_FAILED;
     dataset->arena = arena;
     dataset->info.has_rewards = true;
-    dataset->info.plan.env_id = trop_arena_print(&dataset->arena, "%s", env_id ? env_id : "");
-    dataset->info.plan.env_args = copy_args(&dataset->arena, env_args);
-    trop_status status = trop_spaces_copy(&dataset->spaces, &dataset->arena, spaces);
+    dataset->info.notes = dataset->notes;
+    trop_status status = trop_dataset_set_env(dataset, env_id, env_args);
+    if (status == TROP_OK)
+        status = trop_spaces_copy(&dataset->spaces, &dataset->arena, spaces);
     if (status == TROP_OK)
         lay_out(dataset);
     return trop_dataset_keep_if(status, out);
@@ -66,7 +70,24 @@ trop_status trop_dataset_keep_if(trop_status status, trop_dataset **dataset)
     return status;
 }
 
-static void fill_info(trop_dataset *dataset)
+void trop_dataset_note(trop_dataset *dataset, const char *format, ...)
+{
+    char line[1024];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(line, sizeof line, format, values);
+    va_end(values);
+    trop_append(dataset->notes, sizeof dataset->notes, "%s\n", line);
+}
+
+trop_status trop_dataset_set_env(trop_dataset *dataset, const char *id, const char *const *args)
+{
+    dataset->info.plan.env_id = trop_arena_print(&dataset->arena, "%s", id ? id : "");
+    dataset->info.plan.env_args = copy_args(&dataset->arena, args);
+    return dataset->arena.status;
+}
+
+void trop_dataset_fill_info(trop_dataset *dataset)
 {
     trop_dataset_info *info = &dataset->info;
     info->plan.observation_parts = dataset->spaces.parts;
@@ -108,7 +129,7 @@ trop_status trop_dataset_index(trop_dataset *dataset)
             episode++;
         }
     }
-    fill_info(dataset);
+    trop_dataset_fill_info(dataset);
     trop_dataset_release(dataset);
     return TROP_OK;
 }
@@ -215,4 +236,44 @@ bool trop_dataset_next(trop_dataset_reader *reader, trop_step *step)
         step->next_kind = (next.kind & TROP_KIND_BITS) == TROP_ROW_TERMINATED ? TROP_ROW_TERMINATED
                                                                               : TROP_ROW_TRUNCATED;
     return true;
+}
+
+static void copy_episode(trop_dataset_reader *reader, const trop_dataset_episode *episode,
+                         float *observations, float *actions, float *rewards)
+{
+    const int size = reader->dataset->spaces.observation_size;
+    const int action_size = reader->dataset->spaces.action.size;
+    for (int64_t t = 0; t <= episode->steps; t++) {
+        trop_dataset_row row = trop_dataset_read(reader, episode->first_row + t);
+        if (observations)
+            memcpy(observations + t * size, row.observation, sizeof(float) * size);
+        if (actions && t < episode->steps)
+            memcpy(actions + t * action_size, row.action, sizeof(float) * action_size);
+        if (rewards && t < episode->steps)
+            rewards[t] = row.reward;
+    }
+}
+
+trop_status trop_dataset_get_episode(const trop_dataset *dataset, int64_t index,
+                                     trop_logged_episode *out, float *observations, float *actions,
+                                     float *rewards)
+{
+    static const uint8_t outcomes[TROP_KIND_BITS + 1] = {
+        [TROP_ROW_TERMINATED] = TROP_TERMINATED, [TROP_ROW_TRUNCATED] = TROP_TRUNCATED};
+    TROP_TRY(trop_dataset_check_ready(dataset));
+    if (index < 0 || index >= dataset->info.episodes)
+        return trop_fail(TROP_BAD_INPUT, "there is no episode %lld; they count from 0 to %lld",
+                         (long long)index, (long long)dataset->info.episodes - 1);
+    const trop_dataset_episode *episode = &dataset->episodes[index];
+    if (out)
+        *out = (trop_logged_episode){episode->steps, episode->total_reward, outcomes[episode->end]};
+    if (!observations && !actions && !rewards)
+        return TROP_OK;
+    trop_arena arena = {0};
+    trop_dataset_reader reader;
+    trop_status status = trop_dataset_reader_init(&reader, &arena, dataset);
+    if (status == TROP_OK)
+        copy_episode(&reader, episode, observations, actions, rewards);
+    trop_arena_free(&arena);
+    return status;
 }

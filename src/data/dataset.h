@@ -25,6 +25,11 @@ enum {
     TROP_STANDS_IN = 8      /* The log lacks this terminal observation, so the last is repeated. */
 };
 
+static inline bool trop_row_has_action(uint8_t kind)
+{
+    return kind == TROP_ROW_STEP || kind & TROP_LEADS_NOWHERE;
+}
+
 typedef struct {
     int64_t first_row;
     int64_t steps;     /* Transitions; 0 if its one logged step leads nowhere. */
@@ -39,6 +44,10 @@ struct trop_dataset {
     int64_t rows;
     const trop_dataset_episode *episodes;
     trop_array columns[TROP_DATASET_COLUMNS]; /* Each is [rows, width]. */
+
+    const char *const
+        *entry_names; /* NULL, or the columns of the observation and then the action. */
+    char notes[4096];
 
     trop_arena arena;
     trop_safetensors_file file; /* Either this holds the columns, or the spools do. */

@@ -1,4 +1,5 @@
 /* Turns flat logs into episodes. Whatever their source, this is where an episode's end is found. */
+#include "data/action_guess.h"
 #include "data/dataset_parts.h"
 
 typedef struct trop_dataset_builder {
@@ -9,8 +10,9 @@ typedef struct trop_dataset_builder {
     int64_t episode_id, episode_rows;
 
     int64_t logged; /* Steps given so far. */
-    float *numbers, *no_action, *least_action, *greatest_action;
+    float *numbers, *stored_action;
     uint8_t *pixels;
+    trop_action_guess *guess; /* NULL if the action's space is stated. */
 } builder;
 
 trop_status trop_dataset_begin(const trop_spaces *spaces, const char *env_id,
@@ -25,7 +27,7 @@ trop_status trop_dataset_begin(const trop_spaces *spaces, const char *env_id,
     b->numbers = TROP_NEW(arena, float, spaces->observation_size);
     b->pixels = TROP_NEW(arena, uint8_t, spaces->observation_size);
     b->action = TROP_NEW(arena, float, spaces->action.size);
-    b->no_action = TROP_NEW(arena, float, spaces->action.size);
+    b->stored_action = TROP_NEW(arena, float, spaces->action.size);
     return trop_dataset_keep_if(arena->status, out);
 }
 
@@ -44,8 +46,13 @@ trop_status trop_dataset_put(trop_dataset *dataset, const trop_dataset_row *row)
             else
                 *numbers++ = *from++;
     }
-    const void *cells[] = {b->numbers, b->pixels, row->action ? row->action : b->no_action,
-                           &row->reward, &row->kind};
+    const trop_space *space = &spaces->action;
+    for (int i = 0; i < space->size; i++)
+        b->stored_action[i] =
+            row->action ? trop_clampf(row->action[i], space->low[i], space->high[i]) : 0;
+    if (row->action && b->guess)
+        trop_action_guess_see(b->guess, b->stored_action);
+    const void *cells[] = {b->numbers, b->pixels, b->stored_action, &row->reward, &row->kind};
     for (int c = 0; c < TROP_DATASET_COLUMNS; c++) {
         const trop_array *column = &dataset->columns[c];
         TROP_TRY(trop_spool_write(&dataset->spools[c], cells[c],
@@ -99,8 +106,7 @@ static trop_status lead_to(trop_dataset *dataset, const float *observation, int6
 static trop_status add_row(trop_dataset *dataset, const trop_logged_steps *steps, int64_t row)
 {
     builder *b = dataset->builder;
-    const trop_space *space = &dataset->spaces.action;
-    const int size = dataset->spaces.observation_size;
+    const int size = dataset->spaces.observation_size, action_size = dataset->spaces.action.size;
     int64_t episode_id = steps->episode_ids ? steps->episode_ids[row] : 0;
     TROP_TRY(lead_to(dataset, steps->observations + row * size, episode_id));
 
@@ -108,16 +114,10 @@ static trop_status add_row(trop_dataset *dataset, const trop_logged_steps *steps
     b->episode_id = episode_id;
     b->reward = steps->rewards ? steps->rewards[row] : 0;
     memcpy(b->observation, steps->observations + row * size, sizeof(float) * size);
-    for (int i = 0; i < space->size; i++) {
-        b->action[i] =
-            trop_clampf(steps->actions[row * space->size + i], space->low[i], space->high[i]);
-        if (b->least_action) {
-            b->least_action[i] = fminf(b->least_action[i], b->action[i]);
-            b->greatest_action[i] = fmaxf(b->greatest_action[i], b->action[i]);
-        }
-    }
+    memcpy(b->action, steps->actions + row * action_size, sizeof(float) * action_size);
 
-    bool terminates = steps->terminated && steps->terminated[row];
+    bool is_at_limit = ++b->episode_rows == dataset->info.plan.time_limit;
+    bool terminates = steps->terminated && steps->terminated[row] && !is_at_limit;
     if (steps->next_observations || terminates)
         TROP_TRY(put_held_step(dataset));
     if (steps->next_observations)
@@ -125,8 +125,7 @@ static trop_status add_row(trop_dataset *dataset, const trop_logged_steps *steps
     if (terminates)
         return end_episode(dataset,
                            TROP_ROW_TERMINATED | (steps->next_observations ? 0 : TROP_STANDS_IN));
-    if (++b->episode_rows == dataset->info.plan.time_limit ||
-        (steps->truncated && steps->truncated[row]))
+    if (is_at_limit || (steps->truncated && steps->truncated[row]))
         return end_episode(dataset, TROP_ROW_TRUNCATED);
     return TROP_OK;
 }
@@ -201,30 +200,18 @@ trop_status trop_dataset_create(const trop_dataset_plan *plan, trop_dataset **ou
     trop_arena_free(&scratch);
     TROP_TRY(status);
 
-    trop_dataset *dataset = *out;
-    dataset->info.plan.time_limit = plan->time_limit;
-    dataset->has_guessed_spaces = !plan->action.low && !plan->action.high;
-    if (dataset->has_guessed_spaces) {
-        dataset->builder->least_action = filled(&dataset->arena, plan->action.size, INFINITY);
-        dataset->builder->greatest_action = filled(&dataset->arena, plan->action.size, -INFINITY);
-    }
-    return trop_dataset_keep_if(dataset->arena.status, out);
+    (*out)->info.plan.time_limit = plan->time_limit;
+    if (!plan->action.low && !plan->action.high)
+        status = trop_dataset_guess_action(*out, false);
+    return trop_dataset_keep_if(status, out);
 }
 
-/* Choices count from 0 unless some are negative. A constant entry is given room to either side. */
-static void guess_bounds(trop_space *action, float *low, float *high)
+trop_status trop_dataset_guess_action(trop_dataset *dataset, bool guesses_kind)
 {
-    for (int i = 0; i < action->size; i++) {
-        if (action->kind == TROP_DISCRETE) {
-            low[i] = fminf(low[i], 0);
-        } else if (low[i] == high[i]) {
-            float room = fmaxf(1, fabsf(low[i]));
-            low[i] -= room;
-            high[i] += room;
-        }
-    }
-    action->low = low;
-    action->high = high;
+    dataset->has_guessed_spaces = true;
+    dataset->builder->guess =
+        trop_action_guess_new(&dataset->arena, dataset->spaces.action.size, guesses_kind);
+    return dataset->arena.status;
 }
 
 trop_status trop_dataset_finish(trop_dataset *dataset)
@@ -238,7 +225,7 @@ trop_status trop_dataset_finish(trop_dataset *dataset)
         dataset->columns[c].data = dataset->spools[c].mapped.data;
         dataset->columns[c].shape[0] = dataset->rows;
     }
-    if (b->least_action)
-        guess_bounds(&dataset->spaces.action, b->least_action, b->greatest_action);
+    if (b->guess && dataset->rows > 0)
+        trop_action_guess_settle(b->guess, &dataset->spaces.action);
     return trop_dataset_index(dataset);
 }

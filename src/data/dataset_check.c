@@ -16,8 +16,11 @@ static bool is_faulty(float value, demand wanted, float low, float high, trop_lo
     fault->text[0] = '\0';
     trop_append(fault->text, sizeof fault->text, "is %s, ", trop_float_text(value).text);
     if (isfinite(value) && is_outside)
-        trop_append(fault->text, sizeof fault->text, "outside the bounds %s to %s",
-                    trop_float_text(low).text, trop_float_text(high).text);
+        trop_append(fault->text, sizeof fault->text, "outside the bounds %s to %s%s",
+                    trop_float_text(low).text, trop_float_text(high).text,
+                    wanted == BOUNDED_NUMBER
+                        ? "; if it acted as the bound, clip it with --data-arg clip_actions=true"
+                        : "");
     else
         trop_append(fault->text, sizeof fault->text, "which is not a %s number",
                     isfinite(value) ? "whole" : "finite");
@@ -81,7 +84,7 @@ static trop_status check_rows(trop_dataset_reader *reader, const trop_spaces *sp
     int64_t logged = 0;
     for (int64_t r = 0; r < reader->dataset->rows; r++) {
         trop_dataset_row row = trop_dataset_read(reader, r);
-        bool acts = row.kind == TROP_ROW_STEP || row.kind & TROP_LEADS_NOWHERE;
+        bool acts = trop_row_has_action(row.kind);
         trop_logged_steps one = {1, row.observation, acts ? row.action : NULL};
         trop_log_fault fault;
         if (trop_find_log_fault(spaces, &one, &fault))

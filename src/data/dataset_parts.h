@@ -11,6 +11,13 @@ trop_status trop_dataset_new(const trop_spaces *spaces, const char *env_id,
 /* Once the columns are in place: finds the episodes, and fills in the info. */
 trop_status trop_dataset_index(trop_dataset *dataset);
 
+void trop_dataset_fill_info(trop_dataset *dataset); /* Again, after its spaces have changed. */
+
+trop_status trop_dataset_set_env(trop_dataset *dataset, const char *id, const char *const *args);
+
+/* Adds a line to the notes. */
+void trop_dataset_note(trop_dataset *dataset, const char *format, ...) TROP_PRINTF(2, 3);
+
 /* Frees *dataset and sets it to NULL, unless status is TROP_OK. Returns status. */
 trop_status trop_dataset_keep_if(trop_status status, trop_dataset **dataset);
 
@@ -21,8 +28,12 @@ static inline int trop_dataset_width(const trop_dataset *dataset, trop_dataset_c
     return (int)dataset->columns[column].shape[1];
 }
 
-/* Adds a row as it is. `action` may be NULL. */
+/* Adds a row as it is, but for holding its action, which may be NULL, within the bounds. */
 trop_status trop_dataset_put(trop_dataset *dataset, const trop_dataset_row *row);
+
+/* For one that is being built: its action is to take its bounds from the rows, and perhaps its
+ * kind. */
+trop_status trop_dataset_guess_action(trop_dataset *dataset, bool guesses_kind);
 
 /* A value that cannot be, among some logged steps. */
 typedef struct {

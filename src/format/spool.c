@@ -1,11 +1,10 @@
 #include "format/spool.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-const char *trop_temporary_folder(void)
+static const char *temporary_folder(void)
 {
     const char *folder = getenv("TMPDIR");
     return folder && *folder ? folder : "/tmp";
@@ -13,22 +12,27 @@ const char *trop_temporary_folder(void)
 
 static trop_status fail_to_write(void)
 {
-    trop_fail_on_file(TROP_FAILED, "write a temporary file in", trop_temporary_folder());
+    trop_fail_on_file(TROP_FAILED, "write a temporary file in", temporary_folder());
     return trop_fail(TROP_FAILED, "%s; set TMPDIR to a folder with room", trop_last_error());
 }
 
-static FILE *open_nameless(void)
+trop_status trop_make_temporary(trop_temporary_name *name, int *descriptor)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/tropism-XXXXXX", trop_temporary_folder());
-    int descriptor = mkostemp(path, O_CLOEXEC);
-    if (descriptor < 0)
-        return NULL;
-    unlink(path);
-    FILE *file = fdopen(descriptor, "w+b");
-    if (!file)
+    snprintf(name->text, sizeof name->text, "%s/tropism-XXXXXX", temporary_folder());
+    *descriptor = mkostemp(name->text, O_CLOEXEC);
+    return *descriptor < 0 ? fail_to_write() : TROP_OK;
+}
+
+static trop_status open_nameless(trop_spool *spool)
+{
+    trop_temporary_name name;
+    int descriptor;
+    TROP_TRY(trop_make_temporary(&name, &descriptor));
+    unlink(name.text);
+    spool->file = fdopen(descriptor, "w+b");
+    if (!spool->file)
         close(descriptor);
-    return file;
+    return spool->file ? TROP_OK : fail_to_write();
 }
 
 trop_status trop_spool_write(trop_spool *spool, const void *data, size_t size)
@@ -36,8 +40,8 @@ trop_status trop_spool_write(trop_spool *spool, const void *data, size_t size)
     if (size == 0)
         return TROP_OK;
     if (!spool->file)
-        spool->file = open_nameless();
-    return spool->file && fwrite(data, size, 1, spool->file) == 1 ? TROP_OK : fail_to_write();
+        TROP_TRY(open_nameless(spool));
+    return fwrite_unlocked(data, size, 1, spool->file) == 1 ? TROP_OK : fail_to_write();
 }
 
 trop_status trop_spool_map(trop_spool *spool)

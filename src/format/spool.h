@@ -3,6 +3,8 @@
 #ifndef TROP_FORMAT_SPOOL_H
 #define TROP_FORMAT_SPOOL_H
 
+#include <limits.h>
+
 #include "format/file.h"
 
 /* Zero-initialise it. */
@@ -11,8 +13,12 @@ typedef struct {
     trop_bytes mapped;
 } trop_spool;
 
-/* TMPDIR, or /tmp. */
-const char *trop_temporary_folder(void);
+typedef struct {
+    char text[PATH_MAX];
+} trop_temporary_name;
+
+/* Makes and opens an empty file in TMPDIR, which the caller closes and removes. */
+trop_status trop_make_temporary(trop_temporary_name *name, int *descriptor);
 
 trop_status trop_spool_write(trop_spool *spool, const void *data, size_t size);
 

@@ -198,22 +198,17 @@ trop_status trop_table_require(const trop_table *table, const char *name, int *c
 typedef struct {
     const trop_table *table;
     const trop_table_query *query;
-    bool prefer_comma;
+    bool is_scouting, prefer_comma;
     int64_t row;
     bool has_seen[TROP_AMBIGUOUS_MARK + 1];
     /* Where "1.234" and "1,234" first stand, or empty. */
     char unsure_point[300], unsure_comma[300];
 } number_pass;
 
-typedef struct {
-    char text[200];
-} cell_name;
-
-static cell_name name_cell(const trop_table *table, const trop_rows *row, int column)
+trop_cell_name trop_table_name_cell(const trop_table *table, int64_t line, int column)
 {
-    cell_name name = {""};
-    trop_append(name.text, sizeof name.text, "line %lld, column %d", (long long)row->start.line,
-                column + 1);
+    trop_cell_name name = {""};
+    trop_append(name.text, sizeof name.text, "line %lld, column %d", (long long)line, column + 1);
     if (table->names && table->names[column][0])
         trop_append(name.text, sizeof name.text, " (%.100s)", table->names[column]);
     return name;
@@ -227,25 +222,26 @@ static trop_status read_cell(number_pass *pass, const trop_rows *row, int column
         return TROP_OK;
     if (!cell[0])
         return trop_fail(TROP_BAD_INPUT, "%s is empty, but needs a number",
-                         name_cell(pass->table, row, column).text);
+                         trop_table_name_cell(pass->table, row->start.line, column).text);
 
     trop_spelling spelling = trop_cell_number(cell, pass->prefer_comma, value);
     pass->has_seen[spelling] = true;
     if (spelling == TROP_NOT_A_NUMBER)
-        fault = "not a number";
+        fault = cell[0] == '[' ? "a list; give each number a column of its own" : "not a number";
     else if (!isfinite(*value) && !pass->query->allow_gaps)
         fault = "not a finite number";
     else if (pass->query->dtype == TROP_F32 && isfinite(*value) && isinf((float)*value))
         fault = "too large for a 32-bit float";
     if (fault)
         return trop_fail(TROP_BAD_INPUT, "%s is \"%.60s\", which is %s",
-                         name_cell(pass->table, row, column).text, cell, fault);
+                         trop_table_name_cell(pass->table, row->start.line, column).text, cell,
+                         fault);
 
     if (spelling == TROP_AMBIGUOUS_MARK) {
         char *unsure = strchr(cell, ',') ? pass->unsure_comma : pass->unsure_point;
         if (!unsure[0])
             trop_append(unsure, sizeof pass->unsure_point, "%s is \"%s\"",
-                        name_cell(pass->table, row, column).text, cell);
+                        trop_table_name_cell(pass->table, row->start.line, column).text, cell);
     }
     return TROP_OK;
 }
@@ -256,39 +252,59 @@ static trop_status read_row(const trop_rows *row, void *context)
     const trop_table_query *query = pass->query;
     if (pass->row == pass->table->rows || row->count < pass->table->columns)
         return trop_fail(TROP_BAD_INPUT, "it changed while it was being read");
+    int64_t first = query->on_row ? 0 : pass->row * query->count;
     for (int i = 0; i < query->count; i++) {
         double value;
         TROP_TRY(read_cell(pass, row, query->columns ? query->columns[i] : i, &value));
         if (query->dtype == TROP_F32)
-            ((float *)query->values)[pass->row * query->count + i] = (float)value;
+            ((float *)query->values)[first + i] = (float)value;
         else
-            ((double *)query->values)[pass->row * query->count + i] = value;
+            ((double *)query->values)[first + i] = value;
     }
     if (query->lines)
         query->lines[pass->row] = row->start.line;
     pass->row++;
-    return TROP_OK;
+    if (!query->on_row || pass->is_scouting)
+        return TROP_OK;
+    return query->on_row(query->context, row->start.line,
+                         query->label_column ? trop_rows_cell(row, *query->label_column) : NULL);
+}
+
+/* Reads on until a number shows which decimal mark the file has, and then stops the pass. */
+static trop_status scout_row(const trop_rows *row, void *context)
+{
+    number_pass *pass = context;
+    TROP_TRY(read_row(row, pass));
+    bool knows = pass->has_seen[TROP_DECIMAL_POINT] || pass->has_seen[TROP_DECIMAL_COMMA];
+    return knows ? TROP_INTERRUPTED : TROP_OK;
 }
 
 /* "1,234" and "1.234" follow the other numbers. Where those show no decimal mark, "1.234" has a
  * decimal point, except between semicolons, which go with decimal commas. */
-static trop_status read_numbers(const trop_table *table, const trop_table_query *query)
+static trop_status check_marks(const number_pass *pass)
 {
-    number_pass pass = {.table = table, .query = query};
-    TROP_TRY(visit_rows(table, read_row, &pass));
-    bool points = pass.has_seen[TROP_DECIMAL_POINT], commas = pass.has_seen[TROP_DECIMAL_COMMA];
-    if (!pass.has_seen[TROP_AMBIGUOUS_MARK] || (points && !commas))
+    bool points = pass->has_seen[TROP_DECIMAL_POINT], commas = pass->has_seen[TROP_DECIMAL_COMMA];
+    if (!pass->has_seen[TROP_AMBIGUOUS_MARK] || points != commas)
         return TROP_OK;
-    if (commas && !points) {
-        pass = (number_pass){.table = table, .query = query, .prefer_comma = true};
-        return visit_rows(table, read_row, &pass);
-    }
-    if (!commas && !pass.unsure_comma[0] && table->source->layout.separator != ';')
+    if (!commas && !pass->unsure_comma[0] && pass->table->source->layout.separator != ';')
         return TROP_OK;
     return trop_fail(TROP_BAD_INPUT,
                      "%s, which is ambiguous: its mark could be a decimal one or group thousands; "
                      "write a fourth decimal, or leave out the mark",
-                     pass.unsure_comma[0] ? pass.unsure_comma : pass.unsure_point);
+                     pass->unsure_comma[0] ? pass->unsure_comma : pass->unsure_point);
+}
+
+static trop_status read_numbers(const trop_table *table, const trop_table_query *query)
+{
+    number_pass pass = {table, query, .is_scouting = true};
+    trop_status status = visit_rows(table, scout_row, &pass);
+    if (status != TROP_INTERRUPTED) {
+        TROP_TRY(status);
+        TROP_TRY(check_marks(&pass));
+    }
+    pass = (number_pass){table, query, .prefer_comma = pass.has_seen[TROP_DECIMAL_COMMA]};
+    TROP_TRY(visit_rows(table, read_row, &pass));
+    return check_marks(&pass);
 }
 
 trop_status trop_table_numbers(const trop_table *table, const trop_table_query *query)

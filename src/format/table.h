@@ -42,7 +42,20 @@ typedef struct {
     bool allow_gaps;  /* Empty cells give NaN, and NaN and infinity pass. */
     void *values;     /* Receives [rows, count]. */
     int64_t *lines;   /* If not NULL, receives each row's line in the file, from 1. */
+
+    /* If not NULL, `values` holds one row, and this is called on each in turn. `label` is the text
+     * in the column that label_column points to, if any. */
+    trop_status (*on_row)(void *context, int64_t line, const char *label);
+    void *context;
+    const int *label_column;
 } trop_table_query;
+
+typedef struct {
+    char text[200];
+} trop_cell_name;
+
+/* Such as "line 7, column 2 (reward)". */
+trop_cell_name trop_table_name_cell(const trop_table *table, int64_t line, int column);
 
 /* Each call is a pass over the file, so ask for all the columns at once. */
 trop_status trop_table_numbers(const trop_table *table, const trop_table_query *query);

@@ -124,7 +124,10 @@ trop_spelling trop_cell_number(const char *cell, bool prefer_comma, double *valu
     if (strnlen(cell, LONGEST_CELL) == LONGEST_CELL)
         return TROP_NOT_A_NUMBER;
     numeral point, comma;
-    bool fits_point = scan(&point, cell, '.'), fits_comma = scan(&comma, cell, ',');
+    bool fits_point = scan(&point, cell, '.');
+    /* Only a point before three digits could instead be grouping them. */
+    bool is_settled = fits_point && point.has_mark && point.decimals != 3;
+    bool fits_comma = !is_settled && scan(&comma, cell, ',');
     if (!fits_point && !fits_comma)
         return read_word(cell, value) ? TROP_ANY_MARK : TROP_NOT_A_NUMBER;
 

@@ -101,6 +101,17 @@ void trop_rows_begin(trop_rows *rows, trop_place place, char separator)
     csv_set_blk_size(&rows->parser, 1 << 16);
 }
 
+/* A row without quotes, which libcsv would take several times as long over. */
+static trop_status split_line(trop_rows *rows, trop_bytes line)
+{
+    const char *cell = line.data, *end = line.data + line.size;
+    for (const char *mark; (mark = memchr(cell, rows->separator, end - cell)); cell = mark + 1)
+        add_cell((char *)cell, mark - cell, rows);
+    add_cell((char *)cell, end - cell, rows);
+    rows->has_ended = true;
+    return rows->status;
+}
+
 static trop_status parse_line(trop_rows *rows, trop_bytes line)
 {
     if (line.data + line.size - rows->start.text.data > TROP_LONGEST_ROW)
@@ -111,6 +122,8 @@ static trop_status parse_line(trop_rows *rows, trop_bytes line)
     if (memchr(line.data, '\0', line.size))
         return trop_fail(TROP_BAD_INPUT, "line %lld is not text; save the file as CSV in UTF-8",
                          (long long)rows->next.line - 1);
+    if (line.data == rows->start.text.data && !memchr(line.data, '"', line.size))
+        return split_line(rows, line);
     if (csv_parse(&rows->parser, line.data, line.size, add_cell, end_row, rows) != line.size ||
         csv_parse(&rows->parser, "\n", 1, add_cell, end_row, rows) != 1)
         return trop_fail(TROP_FAILED, "%s", csv_strerror(csv_error(&rows->parser)));

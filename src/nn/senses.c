@@ -136,3 +136,22 @@ void trop_senses_pack(const trop_senses *senses, const float *observation, float
         }
     }
 }
+
+void trop_senses_unpack(const trop_senses *senses, const float *frame, float *observation)
+{
+    const trop_senses_plan *plan = &senses->plan;
+    const float *numbers = frame;
+    for (int p = 0, i = 0; p < plan->part_count; observation += plan->parts[p++].size) {
+        int size = plan->parts[p].size;
+        if (i < plan->image_count && plan->images[i].part == p) {
+            const uint8_t *bytes = (const uint8_t *)(frame + senses->packed[i].first);
+            int planes = plan->images[i].is_channels_first ? plan->images[i].channels : 1;
+            for (int at = 0; at < size; at++)
+                observation[at % planes * (size / planes) + at / planes] = bytes[at];
+            i++;
+        } else {
+            memcpy(observation, numbers, sizeof(float) * size);
+            numbers += size;
+        }
+    }
+}

@@ -69,6 +69,7 @@ void trop_senses_adapt(trop_senses *senses);
 
 /* Writes an observation as a frame. */
 void trop_senses_pack(const trop_senses *senses, const float *observation, float *frame);
+void trop_senses_unpack(const trop_senses *senses, const float *frame, float *observation);
 
 /* percepts is [1, rows, size]. Each row is a batch's single step, until the caller says more. */
 trop_observed trop_observe(trop_tape *t, const trop_senses *senses, trop_tensor percepts);

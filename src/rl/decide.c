@@ -100,3 +100,12 @@ trop_status trop_policy_decide(trop_policy *policy, const float *observations, s
                              env_actions + first * spaces->action.size));
     return trop_policy_to_env(policy, env_actions, count, env_actions);
 }
+
+void trop_remember_action(const trop_policy *policy, float *memory, const float *env_action)
+{
+    trop_percept_shape shape = policy->senses.percept;
+    float *action = memory + (size_t)shape.frames * shape.frame_size;
+    for (int i = 0; i < shape.action_size; i++)
+        if (policy->half_range[i] != 0)
+            action[i] = (env_action[i] - policy->centre[i]) / policy->half_range[i];
+}

@@ -36,6 +36,10 @@ trop_status trop_read_states(trop_tape *t, const trop_encodings *encodings, floa
 void trop_advance(const trop_policy *policy, float *memory, const float *action,
                   const float *next_state);
 
+/* Tells a memory that has been advanced of the action, in the environment's units, that was taken
+ * in place of the policy's own. */
+void trop_remember_action(const trop_policy *policy, float *memory, const float *env_action);
+
 /* The best actions, in the environment's units, for `count` raw observations. Their memories are
  * advanced; with NULL, each observation is the first of an episode. */
 trop_status trop_policy_decide(trop_policy *policy, const float *observations, size_t count,

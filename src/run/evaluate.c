@@ -16,38 +16,6 @@ void trop_evaluator_close(trop_evaluator *evaluator)
     *evaluator = (trop_evaluator){0};
 }
 
-typedef struct {
-    double total;
-    int64_t length;
-    bool has_ended;
-} episode;
-
-static trop_status play(trop_evaluator *evaluator, const trop_evaluation *e, trop_random *random,
-                        episode *out)
-{
-    trop_env *env = evaluator->env;
-    *out = (episode){0};
-    for (int calls = 0; calls < LONGEST_EPISODE && !out->has_ended; calls++) {
-        if (trop_watch_is_due(e->watch))
-            TROP_TRY(trop_watch_report(e->watch, e->progress));
-        /* A step that only restarts the environment is not remembered either. */
-        if (e->policy && out->length == 0)
-            memset(evaluator->memory, 0, sizeof(float) * evaluator->memory_size);
-        if (e->policy)
-            TROP_TRY(trop_policy_decide(e->policy, env->observation, 1, evaluator->memory,
-                                        evaluator->action));
-        else
-            trop_spaces_draw_action(&env->spaces, env->observation, random, evaluator->action);
-        TROP_TRY(trop_env_step(env, evaluator->action));
-        if (trop_is_restart_only(env->results.outcome[0]))
-            continue;
-        out->total += env->results.reward[0];
-        out->length++;
-        out->has_ended = trop_ends_episode(env->results.outcome[0]);
-    }
-    return TROP_OK;
-}
-
 static trop_status prepare_for(trop_evaluator *evaluator, const trop_policy *policy)
 {
     trop_env *env = evaluator->env;
@@ -62,18 +30,61 @@ static trop_status prepare_for(trop_evaluator *evaluator, const trop_policy *pol
     return TROP_OK;
 }
 
+trop_status trop_evaluator_start(trop_evaluator *evaluator, const trop_policy *policy,
+                                 uint64_t seed)
+{
+    if (policy)
+        TROP_TRY(prepare_for(evaluator, policy));
+    evaluator->random = trop_random_stream(seed, "random agent");
+    return trop_env_reset(evaluator->env, seed);
+}
+
+trop_status trop_evaluator_choose(trop_evaluator *evaluator, trop_policy *policy, bool is_first)
+{
+    const trop_env *env = evaluator->env;
+    if (!policy) {
+        trop_spaces_draw_action(&env->spaces, env->observation, &evaluator->random,
+                                evaluator->action);
+        return TROP_OK;
+    }
+    if (is_first)
+        memset(evaluator->memory, 0, sizeof(float) * evaluator->memory_size);
+    return trop_policy_decide(policy, env->observation, 1, evaluator->memory, evaluator->action);
+}
+
+typedef struct {
+    double total;
+    int64_t length;
+    bool has_ended;
+} episode;
+
+static trop_status play(trop_evaluator *evaluator, const trop_evaluation *e, episode *out)
+{
+    trop_env *env = evaluator->env;
+    *out = (episode){0};
+    for (int calls = 0; calls < LONGEST_EPISODE && !out->has_ended; calls++) {
+        if (trop_watch_is_due(e->watch))
+            TROP_TRY(trop_watch_report(e->watch, e->progress));
+        /* A step that only restarts the environment is not remembered either. */
+        TROP_TRY(trop_evaluator_choose(evaluator, e->policy, out->length == 0));
+        TROP_TRY(trop_env_step(env, evaluator->action));
+        if (trop_is_restart_only(env->results.outcome[0]))
+            continue;
+        out->total += env->results.reward[0];
+        out->length++;
+        out->has_ended = trop_ends_episode(env->results.outcome[0]);
+    }
+    return TROP_OK;
+}
+
 trop_status trop_evaluate(trop_evaluator *evaluator, const trop_evaluation *evaluation,
                           trop_score *out)
 {
-    trop_env *env = evaluator->env;
-    if (evaluation->policy)
-        TROP_TRY(prepare_for(evaluator, evaluation->policy));
-    TROP_TRY(trop_env_reset(env, evaluation->seed));
-    trop_random random = trop_random_stream(evaluation->seed, "random agent");
+    TROP_TRY(trop_evaluator_start(evaluator, evaluation->policy, evaluation->seed));
     trop_score score = {0};
     double spread = 0;
     for (episode e = {.has_ended = true}; e.has_ended && score.episodes < evaluation->episodes;) {
-        TROP_TRY(play(evaluator, evaluation, &random, &e));
+        TROP_TRY(play(evaluator, evaluation, &e));
         double share = 1 / (double)++score.episodes, before = e.total - score.return_mean;
         score.return_mean += share * before;
         score.length_mean += share * ((double)e.length - score.length_mean);

@@ -11,11 +11,19 @@ typedef struct {
     float *action;
     float *memory; /* The policy's, of the episode under way. */
     size_t memory_size;
+    trop_random random; /* Of the random agent. */
 } trop_evaluator;
 
 /* Close it even after a failure. */
 trop_status trop_evaluator_open(trop_evaluator *evaluator, const trop_env_source *source);
 void trop_evaluator_close(trop_evaluator *evaluator);
+
+/* Resets the environment, if it suits the policy. NULL is the random agent. */
+trop_status trop_evaluator_start(trop_evaluator *evaluator, const trop_policy *policy,
+                                 uint64_t seed);
+
+/* Fills `action`. is_first says that the episode has had no transition yet. */
+trop_status trop_evaluator_choose(trop_evaluator *evaluator, trop_policy *policy, bool is_first);
 
 typedef struct {
     trop_policy *policy; /* NULL acts at random. */
