@@ -65,18 +65,25 @@ TROP_INLINE float trop_logf(float x)
     return n * TROP_LN2 + s * series + (x - x);
 }
 
-/* tanh(x) as a rational function of s = x^2, fitted up to a reach beyond which tanh is 1 to a
- * float. It is a macro so that vectors can use it too. */
+/* tanh(x) = x ABOVE(x^2) / BELOW(x^2), fitted up to a reach beyond which tanh is 1 to a float.
+ * These are macros so that vectors can use them too. */
 #define TROP_TANH_REACH 9.0F
 #define TROP_QUARTIC(s, a, b, c, d) (1 + (s) * ((a) + (s) * ((b) + (s) * ((c) + (s) * (d)))))
-#define TROP_TANH_RATIO(x, s) \
-    ((x)*TROP_QUARTIC(s, 1.338398599e-1F, 3.499002876e-3F, 2.066137464e-5F, 1.341997743e-8F) / \
-     TROP_QUARTIC(s, 4.671730747e-1F, 2.589023223e-2F, 3.291049501e-4F, 7.804792985e-7F))
+#define TROP_TANH_ABOVE(s) \
+    TROP_QUARTIC(s, 1.338398599e-1F, 3.499002876e-3F, 2.066137464e-5F, 1.341997743e-8F)
+#define TROP_TANH_BELOW(s) \
+    TROP_QUARTIC(s, 4.671730747e-1F, 2.589023223e-2F, 3.291049501e-4F, 7.804792985e-7F)
+
+/* May pass 1 by a rounding, which does a hidden layer no harm. */
+TROP_INLINE float trop_rough_tanhf(float x)
+{
+    x = trop_clampf(x, -TROP_TANH_REACH, TROP_TANH_REACH);
+    return x * TROP_TANH_ABOVE(x * x) / TROP_TANH_BELOW(x * x);
+}
 
 TROP_INLINE float trop_tanhf(float x)
 {
-    x = trop_clampf(x, -TROP_TANH_REACH, TROP_TANH_REACH);
-    return trop_clampf(TROP_TANH_RATIO(x, x * x), -1, 1);
+    return trop_clampf(trop_rough_tanhf(x), -1, 1);
 }
 
 TROP_INLINE float trop_sigmoidf(float x)

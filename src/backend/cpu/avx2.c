@@ -8,7 +8,9 @@
 #define LANES 8
 #define TILE_ROWS 6
 #define TILE_VECTORS 2
-#define ROW_VECTORS 8
+#define SPARSE_ROWS 1
+#define SPARSE_VECTORS 8
+#define SPARSE_PERCENT 66
 #define AT_LEAST _mm256_max_ps
 #define AT_MOST _mm256_min_ps
 #define NONZERO_LANES(x) \

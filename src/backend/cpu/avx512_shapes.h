@@ -3,4 +3,7 @@
 #define LANES 16
 #define TILE_ROWS 6
 #define TILE_VECTORS 4
-#define ROW_VECTORS 4
+/* A single row would wait for its four sums. Four rows skip fewer terms, so need more zeros. */
+#define SPARSE_ROWS 4
+#define SPARSE_VECTORS 4
+#define SPARSE_PERCENT 56

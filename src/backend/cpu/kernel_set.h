@@ -1,12 +1,16 @@
 /* A whole set of kernels. The file that includes this defines, for its instruction set:
  *
  *   KERNEL_SET, KERNEL_SET_NAME, KERNEL_SET_DESCRIPTION
- *   LANES                    floats in a vector
- *   TILE_ROWS, TILE_VECTORS  the dense tile, which should nearly fill the registers
- *   ROW_VECTORS              the width of the kernel that takes a row at a time
- *   NONZERO_LANES(x)         a bit for each of the LANES floats at x that is not zero */
+ *   LANES                        floats in a vector
+ *   TILE_ROWS, TILE_VECTORS      the dense tile, which should nearly fill the registers
+ *   SPARSE_ROWS, SPARSE_VECTORS  the tile that skips zeros
+ *   SPARSE_PERCENT               the share of nonzero entries below which that tile is the faster
+ *   NONZERO_LANES(x)             a bit for each of the LANES floats at x that is not zero
+ *
+ * and, if it has instructions for them, AT_LEAST, AT_MOST and ROUGH_RECIPROCAL_ROOT. */
 #include "backend/cpu/cpu.h"
 #include "backend/cpu/sums.h"
+#include "backend/cpu/sweeps.h"
 #include "backend/cpu/thin.h"
 
 TROP_INLINE void finish_with(const trop_activation activation, float *c, const float *y,
@@ -20,23 +24,6 @@ TROP_INLINE void finish_with(const trop_activation activation, float *c, const f
         VECTORISED
         for (size_t i = 0; i < size; i++)
             c[i] = trop_activate(activation, c[i]);
-    }
-}
-
-/* The usual activation of on-policy networks, and a tenth of their time even so. */
-static void apply_tanh(float *c, size_t size)
-{
-    const vec reach = (vec){0} + TROP_TANH_REACH;
-    size_t i = 0;
-    _Pragma("GCC unroll 2") for (; i + LANES <= size; i += LANES)
-    {
-        vec x = AT_LEAST(-reach, VEC_AT(c + i));
-        x = AT_MOST(reach, x);
-        VEC_AT(c + i) = TROP_TANH_RATIO(x, x * x);
-    }
-    for (; i < size; i++) {
-        float x = trop_clampf(c[i], -TROP_TANH_REACH, TROP_TANH_REACH);
-        c[i] = TROP_TANH_RATIO(x, x * x);
     }
 }
 
@@ -107,28 +94,6 @@ static void matmul(const trop_matmul *m, trop_share share)
         multiply_rows(m, member, rows);
 }
 
-/* Rows shorter than a vector are walked down their columns instead. */
-#define LOOP(name, ...) \
-    static void map_##name(const void *given, int rows, int cols, trop_share share) \
-    { \
-        const trop_##name##_args args = *(const trop_##name##_args *)given; \
-        const trop_range down = rows > 1 ? trop_range_of(share, rows, 1) : (trop_range){0, rows}; \
-        const trop_range across = \
-            rows > 1 ? (trop_range){0, cols} : trop_range_of(share, cols, 64); \
-        if (cols < LANES && rows > cols) { \
-            for (int col = 0; col < cols; col++) \
-                for (int row = down.first; row < down.end; row++) \
-                    trop_##name##_at(&args, (trop_place){row, col, row * cols + col}); \
-            return; \
-        } \
-        for (int row = down.first; row < down.end; row++) { \
-            VECTORISED \
-            for (int col = across.first; col < across.end; col++) \
-                trop_##name##_at(&args, (trop_place){row, col, row * cols + col}); \
-        } \
-    }
-TROP_ELEMENT_OPS(LOOP)
-
 static double burn(int rounds)
 {
     enum { SUMS = TILE_ROWS * TILE_VECTORS };
@@ -145,6 +110,6 @@ static double burn(int rounds)
     return 2.0 * LANES * SUMS * rounds;
 }
 
-#define ENTRY(name, ...) map_##name,
+#define ENTRY(name, ...) [TROP_OP_##name] = BEST_SWEEP(name),
 const trop_kernels KERNEL_SET = {
     KERNEL_SET_NAME, KERNEL_SET_DESCRIPTION, matmul, sum, {TROP_ELEMENT_OPS(ENTRY)}, burn};

@@ -34,29 +34,49 @@ static void pack_rows(float *to, int width, matrix from, int rows, int cols)
 
 static void pack_columns(float *to, ptrdiff_t width, matrix from, int rows, int cols)
 {
-    int whole_rows = rows / 4 * 4, whole_cols = cols / 4 * 4;
-    for (int col = 0; col < whole_cols; col += 4) {
-        for (int row = 0; row < whole_rows; row += 4) {
-            quad square[4];
+    int whole_rows = rows / LANES * LANES, whole_cols = cols / LANES * LANES;
+    for (int col = 0; col < whole_cols; col += LANES) {
+        for (int row = 0; row < whole_rows; row += LANES) {
+            vec square[LANES];
+            const float *source = from.data + col * from.col_step + row;
+            float *target = to + row * width + col;
             UNROLLED
-            for (int i = 0; i < 4; i++)
-                square[i] = QUAD_AT(from.data + (col + i) * from.col_step + row);
-            transpose_quads(square);
+            for (int i = 0; i < LANES; i++, source += from.col_step) {
+                SETTLE(source);
+                square[i] = VEC_AT(source);
+            }
+            transpose(square);
             UNROLLED
-            for (int i = 0; i < 4; i++)
-                QUAD_AT(to + (row + i) * width + col) = square[i];
+            for (int i = 0; i < LANES; i++, target += width) {
+                SETTLE(target);
+                VEC_AT(target) = square[i];
+            }
         }
     }
-    for (int row = whole_cols < cols ? 0 : whole_rows; row < rows; row++)
+    for (int row = whole_cols < cols ? 0 : whole_rows; row < rows; row++) {
+        VECTORISED
         for (int col = row < whole_rows ? whole_cols : 0; col < cols; col++)
             to[row * width + col] = from.data[col * from.col_step + row];
+    }
+}
+
+/* Two columns, for two actions, are common enough to deserve shuffles. */
+static void pack_pairs(float *first, float *second, const float *pairs, int count)
+{
+    VECTORISED
+    for (ptrdiff_t i = 0; i < count; i++) {
+        first[i] = pairs[2 * i];
+        second[i] = pairs[2 * i + 1];
+    }
 }
 
 /* Copies a block into `to`, row by row, in rows of `width` of which the first `cols` are set. */
-static matrix pack(float *to, int width, matrix from, int rows, int cols)
+TROP_INLINE matrix pack(float *to, int width, matrix from, int rows, int cols)
 {
     if (from.col_step == 1)
         pack_rows(to, width, from, rows, cols);
+    else if (rows == 2 && from.col_step == 2)
+        pack_pairs(to, to + width, from.data, cols);
     else
         pack_columns(to, width, from, rows, cols);
     return (matrix){to, width, 1};

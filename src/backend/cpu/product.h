@@ -9,9 +9,9 @@ enum {
     STRIP_FLOATS = 4096, /* A strip of b takes half of a 32 KiB first-level cache. */
     DENSE_DEPTH = STRIP_FLOATS / TILE_COLS,
     BLOCK_ROWS = 264, /* This many rows of a stay in the second-level cache. */
-    WIDEST_STRIP = TROP_MAX(TILE_COLS, ROW_COLS),
+    WIDEST_STRIP = TROP_MAX(TILE_COLS, SPARSE_COLS),
     FEW_ROWS = 12,     /* So few rows do not repay the copying of b. */
-    SHALLOW_DEPTH = 4, /* So little depth leaves only the stores, which go best row by row. */
+    SHALLOW_DEPTH = 4, /* So little depth leaves only the stores, and no zeros to skip. */
     THIN_COLS = 8,     /* So few columns would leave most of a tile empty. */
 };
 
@@ -29,7 +29,8 @@ typedef struct {
 typedef void strip_kernel(const strip *);
 
 /* A strip that overhangs the last column works in full-width copies. */
-static void run_overhanging(strip_kernel *kernel, strip s, int width, int cols)
+__attribute__((noinline)) static void run_overhanging(strip_kernel *kernel, strip s, int width,
+                                                      int cols)
 {
     float staged[BLOCK_ROWS * WIDEST_STRIP] CACHE_ALIGNED,
         y[BLOCK_ROWS * WIDEST_STRIP] CACHE_ALIGNED;
@@ -48,10 +49,12 @@ static void run_overhanging(strip_kernel *kernel, strip s, int width, int cols)
 }
 
 /* Runs a block of a, whose corner is (row, k), against each strip of b in turn. */
-static void run_strips(const product *p, strip_kernel *kernel, int width, strip s, int row, int k)
+TROP_INLINE void run_strips(const product *p, strip_kernel *kernel, int width, strip s, int row,
+                            int k)
 {
-    static const float zeros[WIDEST_STRIP];
+    static const float zeros[STRIP_FLOATS] CACHE_ALIGNED;
     float packed[STRIP_FLOATS] CACHE_ALIGNED;
+    s.cols = width;
     bool is_last = k + s.depth == p->depth;
     for (int col = 0; col < p->cols; col += width) {
         int cols = TROP_MIN(width, p->cols - col);
@@ -77,20 +80,28 @@ static void run_strips(const product *p, strip_kernel *kernel, int width, strip 
 
 static void dense_product(const product *p)
 {
+    /* If all of b is no more than a strip, c is written in order, which the caches like best. */
+    bool is_one_strip = p->cols % TILE_COLS == 0 && (int64_t)p->depth * p->cols <= STRIP_FLOATS;
     for (int row = 0; row < p->rows; row += BLOCK_ROWS) {
         for (int k = 0; k < p->depth; k += DENSE_DEPTH) {
             strip s = {.a = from_cell(p->a, row, k),
                        .rows = TROP_MIN(BLOCK_ROWS, p->rows - row),
                        .depth = TROP_MIN(DENSE_DEPTH, p->depth - k)};
-            run_strips(p, dense_strip, TILE_COLS, s, row, k);
+            run_strips(p, dense_strip, is_one_strip ? p->cols : TILE_COLS, s, row, k);
         }
     }
+}
+
+/* With so few rows or terms, a is a network's input or output, which has no zeros to find. */
+TROP_INLINE bool is_slight(matrix a, int depth)
+{
+    return depth <= SHALLOW_DEPTH || a.col_step + a.row_step <= THIN_COLS + 1;
 }
 
 /* Returns the block, which it turns round if its rows are too scattered to stay in the cache. */
 static matrix find_masks(uint64_t *masks, matrix a, int rows, int depth, float *turned)
 {
-    if (depth <= SHALLOW_DEPTH || a.col_step + a.row_step <= THIN_COLS + 1) {
+    if (is_slight(a, depth)) {
         for (int row = 0; row < rows; row++)
             masks[row] = UINT64_MAX >> (MASK_BITS - depth);
     } else if (a.col_step != 1 && a.col_step <= MASK_BITS && rows % LANES == 0) {
@@ -115,31 +126,43 @@ static void sparse_product(const product *p)
                        .depth = TROP_MIN(MASK_BITS, p->depth - k),
                        .masks = masks};
             s.a = find_masks(masks, s.a, s.rows, s.depth, turned);
-            run_strips(p, sparse_strip, ROW_COLS, s, row, k);
+            run_strips(p, sparse_strip, SPARSE_COLS, s, row, k);
         }
     }
 }
 
-/* Whether a sample of a has enough zeros for the row kernel to beat the tile. */
+/* Whether a sample of a has enough zeros for the sparse tile to beat the dense one. */
 static bool looks_sparse(const product *p)
 {
-    enum { SAMPLES = 8, MOST_PERCENT = 66 };
+    enum { MOST_SAMPLES = 8 };
     size_t size = (size_t)p->rows * p->depth;
-    if (p->depth < MASK_BITS / 2 || size < (size_t)SAMPLES * MASK_BITS)
+    int samples = (int)TROP_MIN(MOST_SAMPLES, size / MASK_BITS), nonzero = 0;
+    if (p->depth < MASK_BITS / 2 || samples < 2)
         return false;
-    int nonzero = 0;
-    for (size_t i = 0; i < SAMPLES; i++) {
-        const float *sample = p->a.data + (size - MASK_BITS) * i / (SAMPLES - 1);
-        nonzero += __builtin_popcountll(nonzero_mask(sample, MASK_BITS));
-    }
-    return nonzero * 100 < MOST_PERCENT * SAMPLES * MASK_BITS;
+    size_t step = samples < MOST_SAMPLES ? MASK_BITS : (size - MASK_BITS) / (MOST_SAMPLES - 1);
+    for (int i = 0; i < samples; i++)
+        nonzero += __builtin_popcountll(nonzero_mask(p->a.data + i * step, MASK_BITS));
+    return nonzero * 100 < SPARSE_PERCENT * samples * MASK_BITS;
+}
+
+static bool suits_sparse_kernel(const product *p)
+{
+    int padded = (p->cols + SPARSE_COLS - 1) / SPARSE_COLS * SPARSE_COLS;
+    if (4 * p->cols < 3 * padded)
+        return false;
+    /* A wider tile is worth having even without zeros, where the dense one would be short of sums
+     * or of terms. */
+    if (is_slight(p->a, p->depth))
+        return SPARSE_COLS > TILE_COLS && (p->rows < 4 || p->depth <= SHALLOW_DEPTH);
+    /* Neighbouring samples share their zeros, but neighbouring features do not. */
+    if (SPARSE_ROWS > 1 && p->a.col_step != 1)
+        return false;
+    return p->rows < 4 || looks_sparse(p);
 }
 
 static void wide_product(const product *p)
 {
-    int padded = (p->cols + ROW_COLS - 1) / ROW_COLS * ROW_COLS;
-    bool fills_rows = 4 * p->cols >= 3 * padded;
-    if (fills_rows && (p->rows < 4 || p->depth <= SHALLOW_DEPTH || looks_sparse(p)))
+    if (suits_sparse_kernel(p))
         sparse_product(p);
     else
         dense_product(p);

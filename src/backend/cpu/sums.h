@@ -40,7 +40,7 @@ TROP_INLINE float sum_run(const trop_sum *s, ptrdiff_t i)
 
 TROP_INLINE void sum_columns(const trop_sum *s, ptrdiff_t i, float *out, const int vectors)
 {
-    vec sums[ROW_VECTORS] = {{0}};
+    vec sums[SPARSE_VECTORS] = {{0}};
     for (int term = 0; term < s->length; term++, i += s->inner) {
         UNROLLED
         for (ptrdiff_t v = 0; v < vectors; v++)
@@ -67,8 +67,8 @@ static void sum(const trop_sum *given, trop_share share)
     for (ptrdiff_t outer = outers.first; outer < outers.end; outer++) {
         ptrdiff_t first = outer * s.length * s.inner, col = 0;
         float *out = s.out + outer * s.inner;
-        for (; col + ROW_VECTORS * LANES <= s.inner; col += ROW_VECTORS * LANES)
-            sum_columns(&s, first + col, out + col, ROW_VECTORS);
+        for (; col + SPARSE_VECTORS * LANES <= s.inner; col += SPARSE_VECTORS * LANES)
+            sum_columns(&s, first + col, out + col, SPARSE_VECTORS);
         for (; col + LANES <= s.inner; col += LANES)
             sum_columns(&s, first + col, out + col, 1);
         for (; col < s.inner; col++) {

@@ -6,60 +6,74 @@
 
 enum { THIN_DEPTH = STRIP_FLOATS / THIN_COLS };
 
-/* The dot products of four rows with one column, vectorised along the depth. */
-TROP_INLINE quad four_dots(const float *const rows[4], const float *column, int depth)
+/* Four dot products at once, vectorised along the depth, for a tile of 4 / cols rows. */
+TROP_INLINE quad four_dots(const float *const rows[4], const float *const columns[4],
+                           const int cols, int depth)
 {
     vec sums[4] = {{0}};
-    int k = 0;
-    for (; k + LANES <= depth; k += LANES) {
+    ptrdiff_t k = 0;
+    _Pragma("GCC unroll 4") for (; k + LANES <= depth; k += LANES)
+    {
         UNROLLED
-        for (int r = 0; r < 4; r++)
-            sums[r] += VEC_AT(rows[r] + k) * VEC_AT(column + k);
+        for (int i = 0; i < 4; i++)
+            sums[i] += VEC_AT(rows[i / cols] + k) * VEC_AT(columns[i % cols] + k);
     }
-    quad parts[4] = {fold(&sums[0]), fold(&sums[1]), fold(&sums[2]), fold(&sums[3])};
-    transpose_quads(parts);
-    quad dots = (parts[0] + parts[1]) + (parts[2] + parts[3]);
-    for (; k < depth; k++)
-        dots += column[k] * (quad){rows[0][k], rows[1][k], rows[2][k], rows[3][k]};
+    quad dots = four_totals(sums);
+    for (; k < depth; k++) {
+        quad left = {0}, right = {0};
+        UNROLLED
+        for (int i = 0; i < 4; i++) {
+            left[i] = rows[i / cols][k];
+            right[i] = columns[i % cols][k];
+        }
+        dots += left * right;
+    }
     return dots;
 }
 
-/* As pack does; but two columns, for two actions, are common enough to deserve shuffles. */
-static matrix pull_apart(float *to, matrix columns, int count, int depth)
+/* Each tile is a run of four places of c. One that overhangs repeats the last row or column. */
+TROP_INLINE void add_dot_tiles(const product p, matrix b, const int tile_cols)
 {
-    if (count != 2 || depth % 4)
-        return pack(to, depth, columns, count, depth);
-    for (ptrdiff_t k = 0; k < depth; k += 4) {
-        quad low = QUAD_AT(columns.data + 2 * k), high = QUAD_AT(columns.data + 2 * k + 4);
-        QUAD_AT(to + k) = __builtin_shufflevector(low, high, 0, 2, 4, 6);
-        QUAD_AT(to + depth + k) = __builtin_shufflevector(low, high, 1, 3, 5, 7);
+    const int tile_rows = 4 / tile_cols, cols = tile_cols < 4 ? tile_cols : p.cols;
+    for (int col = 0; col < cols; col += tile_cols) {
+        const float *rows[4], *columns[4];
+        UNROLLED
+        for (int i = 0; i < tile_cols; i++)
+            columns[i] = b.data + TROP_MIN(col + i, cols - 1) * b.row_step;
+        for (int row = 0; row < p.rows; row += tile_rows) {
+            UNROLLED
+            for (int i = 0; i < tile_rows; i++)
+                rows[i] = p.a.data + TROP_MIN(row + i, p.rows - 1) * p.a.row_step;
+            quad dots = four_dots(rows, columns, tile_cols, p.depth);
+            float *c = p.c + (ptrdiff_t)row * cols + col;
+            int count = tile_cols < 4 ? (p.rows - row) * cols : cols - col;
+            if (count >= 4)
+                QUAD_AT(c) += dots;
+            else
+                for (int i = 0; i < count; i++)
+                    c[i] += dots[i];
+        }
     }
-    return (matrix){to, depth, 1};
 }
 
 static void add_dot_products(const product *p)
 {
     float packed[STRIP_FLOATS] CACHE_ALIGNED;
-    const ptrdiff_t cols = p->cols;
     for (int k = 0; k < p->depth; k += THIN_DEPTH) {
-        int depth = TROP_MIN(THIN_DEPTH, p->depth - k);
+        product part = {.a = from_cell(p->a, 0, k),
+                        .c = p->c,
+                        .rows = p->rows,
+                        .cols = p->cols,
+                        .depth = TROP_MIN(THIN_DEPTH, p->depth - k)};
         matrix columns = transposed(from_cell(p->b, k, 0));
         if (columns.col_step != 1)
-            columns = pull_apart(packed, columns, p->cols, depth);
-        for (int row = 0; row < p->rows; row += 4) {
-            int count = TROP_MIN(4, p->rows - row);
-            const float *rows[4];
-            UNROLLED
-            for (int r = 0; r < 4; r++)
-                rows[r] = from_cell(p->a, row + (r < count ? r : 0), k).data;
-            for (int col = 0; col < cols; col++) {
-                quad dots = four_dots(rows, columns.data + col * columns.row_step, depth);
-                UNROLLED
-                for (int r = 0; r < 4; r++)
-                    if (r < count)
-                        p->c[(row + r) * cols + col] += dots[r];
-            }
-        }
+            columns = pack(packed, part.depth, columns, p->cols, part.depth);
+        if (p->cols == 1)
+            add_dot_tiles(part, columns, 1);
+        else if (p->cols == 2)
+            add_dot_tiles(part, columns, 2);
+        else
+            add_dot_tiles(part, columns, 4);
     }
 }
 
@@ -74,7 +88,7 @@ static void add_turned_product(const product *p)
                         .rows = p->cols,
                         .cols = TROP_MIN(THIN_DEPTH, p->rows - row),
                         .depth = p->depth};
-        if (part.cols % ROW_COLS == 0)
+        if (SPARSE_COLS > TILE_COLS && part.cols % SPARSE_COLS == 0)
             sparse_product(&part);
         else
             dense_product(&part);

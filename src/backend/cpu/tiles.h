@@ -1,5 +1,5 @@
 /* The innermost kernels of the matrix product. Each holds a tile of the result in registers while
- * it runs down the depth, and reads b from a strip that is exactly as wide as the tile. */
+ * it runs down the depth, and reads b from a strip that is a whole number of tiles wide. */
 #ifndef TROP_BACKEND_CPU_TILES_H
 #define TROP_BACKEND_CPU_TILES_H
 
@@ -7,8 +7,8 @@
 
 enum {
     TILE_COLS = TILE_VECTORS * LANES,
-    ROW_COLS = ROW_VECTORS * LANES,
-    MASK_BITS = 64, /* The depth that the row kernel covers at once. */
+    SPARSE_COLS = SPARSE_VECTORS * LANES,
+    MASK_BITS = 64, /* The depth that the sparse kernel covers at once. */
 };
 
 /* What is cheap enough to do to the sums while they are in registers. */
@@ -20,61 +20,100 @@ typedef struct {
     matrix start; /* c itself, or one repeated row. */
     float *c;
     ptrdiff_t c_step;
-    int rows, depth;
+    int rows, cols, depth;
     ending ending;
     const float *y;        /* The outputs at which a slope is taken, laid out like c. */
-    const uint64_t *masks; /* For the row kernel: which entries of each row of a are not zero. */
+    const uint64_t *masks; /* For the sparse kernel: which entries of each row of a are not zero. */
 } strip;
 
-TROP_INLINE void start_row(const strip *s, int row, vec *sums, const int vectors)
-{
-    const float *start = s->start.data + row * s->start.row_step;
-    UNROLLED
-    for (ptrdiff_t v = 0; v < vectors; v++)
-        sums[v] = VEC_AT(start + v * LANES);
-}
+/* Whatever takes one is inlined where its size is a constant, so that it is all in registers. */
+typedef struct {
+    int row, col; /* Of its corner in the strip. */
+    int rows, vectors;
+} tile;
 
-TROP_INLINE void finish_row(const strip *s, int row, vec *sums, const int vectors)
+typedef struct {
+    vec sums[TILE_ROWS][TROP_MAX(TILE_VECTORS, SPARSE_VECTORS)];
+    const float *a[TILE_ROWS];
+} registers;
+
+/* Places along a are then counted from `origin`. */
+TROP_INLINE void start_tile(const strip *s, const tile t, registers *in, int origin)
 {
-    const float *y = s->y + row * s->c_step;
-    if (s->ending == RECTIFY) {
+    const float *start = s->start.data + t.row * s->start.row_step + t.col;
+    const float *a = from_cell(s->a, t.row, origin).data;
+    UNROLLED
+    for (int r = 0; r < t.rows; r++, start += s->start.row_step, a += s->a.row_step) {
+        SETTLE(start);
+        SETTLE(a);
+        in->a[r] = a;
         UNROLLED
-        for (int v = 0; v < vectors; v++)
-            sums[v] = AT_LEAST((vec){0}, sums[v]);
-    } else if (s->ending == RELU_SLOPE) {
-        UNROLLED
-        for (ptrdiff_t v = 0; v < vectors; v++)
-            sums[v] = KEEP_WHERE(VEC_AT(y + v * LANES) > 0, sums[v]);
-    } else if (s->ending == TANH_SLOPE) {
-        UNROLLED
-        for (ptrdiff_t v = 0; v < vectors; v++)
-            sums[v] *= 1 - VEC_AT(y + v * LANES) * VEC_AT(y + v * LANES);
+        for (ptrdiff_t v = 0; v < t.vectors; v++)
+            in->sums[r][v] = VEC_AT(start + v * LANES);
     }
-    UNROLLED
-    for (ptrdiff_t v = 0; v < vectors; v++)
-        VEC_AT(s->c + row * s->c_step + v * LANES) = sums[v];
 }
 
-/* Each number loaded from a serves TILE_VECTORS multiply-adds, and each vector from b serves
- * `rows`: enough to keep the multipliers, not the loads, the limit. */
-TROP_INLINE void dense_tile(const strip *s, int first, const int rows)
+/* Each number loaded from a serves a row of the tile, and each vector from b serves a column:
+ * enough to keep the multipliers, not the loads, the limit. */
+TROP_INLINE void add_term(const tile t, registers *in, ptrdiff_t along_a, const float *b)
 {
-    vec sums[TILE_ROWS][TILE_VECTORS];
     UNROLLED
-    for (int r = 0; r < rows; r++)
-        start_row(s, first + r, sums[r], TILE_VECTORS);
-    const float *a = s->a.data + first * s->a.row_step, *b = s->b.data;
-    for (int k = s->depth; k > 0; k--, a += s->a.col_step, b += s->b.row_step) {
+    for (int r = 0; r < t.rows; r++) {
         UNROLLED
-        for (int r = 0; r < rows; r++) {
-            UNROLLED
-            for (ptrdiff_t v = 0; v < TILE_VECTORS; v++)
-                sums[r][v] += a[r * s->a.row_step] * VEC_AT(b + v * LANES);
+        for (ptrdiff_t v = 0; v < t.vectors; v++)
+            MULTIPLY_ADD(in->sums[r][v], in->a[r][along_a], VEC_AT(b + v * LANES));
+    }
+}
+
+TROP_INLINE void store_tile(const strip *s, const tile t, const registers *in, const ending how)
+{
+    float *c = s->c + t.row * s->c_step + t.col;
+    const float *y = s->y + t.row * s->c_step + t.col;
+    UNROLLED
+    for (int r = 0; r < t.rows; r++, c += s->c_step, y += s->c_step) {
+        SETTLE(c);
+        SETTLE(y);
+        UNROLLED
+        for (ptrdiff_t v = 0; v < t.vectors; v++) {
+            vec sum = in->sums[r][v];
+            if (how == RECTIFY)
+                sum = AT_LEAST((vec){0}, sum);
+            else if (how == RELU_SLOPE)
+                sum = KEEP_WHERE(VEC_AT(y + v * LANES) > 0, sum);
+            else if (how == TANH_SLOPE)
+                sum *= 1 - VEC_AT(y + v * LANES) * VEC_AT(y + v * LANES);
+            VEC_AT(c + v * LANES) = sum;
         }
     }
-    UNROLLED
-    for (int r = 0; r < rows; r++)
-        finish_row(s, first + r, sums[r], TILE_VECTORS);
+}
+
+TROP_INLINE void finish_tile(const strip *s, const tile t, const registers *in)
+{
+    if (s->ending == AS_THEY_ARE)
+        store_tile(s, t, in, AS_THEY_ARE);
+    else if (s->ending == RECTIFY)
+        store_tile(s, t, in, RECTIFY);
+    else if (s->ending == RELU_SLOPE)
+        store_tile(s, t, in, RELU_SLOPE);
+    else
+        store_tile(s, t, in, TANH_SLOPE);
+}
+
+TROP_INLINE void dense_tiles(const strip *s, int row, const int rows)
+{
+    for (int col = 0; col < s->cols; col += TILE_COLS) {
+        const tile t = {row, col, rows, TILE_VECTORS};
+        registers in;
+        start_tile(s, t, &in, s->depth);
+        const float *b = s->b.data + col;
+        ptrdiff_t along_a = -s->depth * s->a.col_step; /* Counting to 0 saves a comparison. */
+        do {
+            SETTLE(b);
+            add_term(t, &in, along_a, b);
+            b += s->b.row_step;
+        } while ((along_a += s->a.col_step) != 0);
+        finish_tile(s, t, &in);
+    }
 }
 
 static void dense_strip(const strip *given)
@@ -82,46 +121,58 @@ static void dense_strip(const strip *given)
     const strip s = *given; /* A copy that no store to c can alias. */
     int row = 0;
     for (; row + TILE_ROWS <= s.rows; row += TILE_ROWS)
-        dense_tile(&s, row, TILE_ROWS);
+        dense_tiles(&s, row, TILE_ROWS);
     for (; row + 4 <= s.rows; row += 4)
-        dense_tile(&s, row, 4);
-    for (; row + 2 <= s.rows; row += 2)
-        dense_tile(&s, row, 2);
-    if (row < s.rows)
-        dense_tile(&s, row, 1);
+        dense_tiles(&s, row, 4);
+    if (s.rows - row == 3)
+        dense_tiles(&s, row, 3);
+    else if (s.rows - row == 2)
+        dense_tiles(&s, row, 2);
+    else if (s.rows - row == 1)
+        dense_tiles(&s, row, 1);
 }
 
-/* One row at a time, visiting only the entries of a that are not zero. After ReLU most are, in
- * activations and gradients alike, so this passes the limit of any dense kernel. It adds the same
- * terms in the same order as the dense tile, so the choice between them changes no result. */
-TROP_INLINE void sparse_rows(const strip s, const ptrdiff_t a_step, const ptrdiff_t b_step)
+/* Visits only the terms in which some row of the tile has an entry of a that is not zero. ReLU
+ * zeroes half, in activations and gradients alike, so this passes the limit of any dense kernel.
+ * It adds in the same order as the dense tile, so the choice between them changes no result. */
+TROP_INLINE void sparse_tile(const strip *s, int row, const int rows, const ptrdiff_t a_step,
+                             const ptrdiff_t b_step)
 {
-    for (int row = 0; row < s.rows; row++) {
-        vec sums[ROW_VECTORS];
-        start_row(&s, row, sums, ROW_VECTORS);
-        const float *a = s.a.data + row * s.a.row_step;
-        SETTLE(a);
-        for (uint64_t left = s.masks[row]; left; left &= left - 1) {
-            ptrdiff_t k = __builtin_ctzll(left);
-            const float *b = s.b.data + k * b_step;
-            SETTLE(b);
-            UNROLLED
-            for (ptrdiff_t v = 0; v < ROW_VECTORS; v++)
-                sums[v] += a[k * a_step] * VEC_AT(b + v * LANES);
-        }
-        finish_row(&s, row, sums, ROW_VECTORS);
+    const tile t = {row, 0, rows, SPARSE_VECTORS};
+    registers in;
+    start_tile(s, t, &in, 0);
+    uint64_t left = 0;
+    UNROLLED
+    for (int r = 0; r < rows; r++)
+        left |= s->masks[row + r];
+    while (left) {
+        ptrdiff_t k = __builtin_ctzll(left);
+        left &= left - 1;
+        const float *b = s->b.data + k * b_step;
+        SETTLE(b);
+        add_term(t, &in, k * a_step, b);
     }
+    finish_tile(s, t, &in);
+}
+
+TROP_INLINE void sparse_tiles(const strip s, const ptrdiff_t a_step, const ptrdiff_t b_step)
+{
+    int row = 0;
+    for (; row + SPARSE_ROWS <= s.rows; row += SPARSE_ROWS)
+        sparse_tile(&s, row, SPARSE_ROWS, a_step, b_step);
+    for (; SPARSE_ROWS > 1 && row < s.rows; row++)
+        sparse_tile(&s, row, 1, a_step, b_step);
 }
 
 /* The usual steps are constants, so that an address takes one shift. */
 static void sparse_strip(const strip *s)
 {
-    if (s->b.row_step == ROW_COLS && s->a.col_step == 1)
-        sparse_rows(*s, 1, ROW_COLS);
-    else if (s->b.row_step == ROW_COLS && s->a.col_step == ROW_COLS)
-        sparse_rows(*s, ROW_COLS, ROW_COLS);
+    if (s->b.row_step == SPARSE_COLS && s->a.col_step == 1)
+        sparse_tiles(*s, 1, SPARSE_COLS);
+    else if (SPARSE_ROWS == 1 && s->b.row_step == SPARSE_COLS && s->a.col_step == SPARSE_COLS)
+        sparse_tiles(*s, SPARSE_COLS, SPARSE_COLS);
     else
-        sparse_rows(*s, s->a.col_step, s->b.row_step);
+        sparse_tiles(*s, s->a.col_step, s->b.row_step);
 }
 
 /* The masks of LANES rows at once, of a matrix that is stored column by column. */

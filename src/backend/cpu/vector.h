@@ -29,30 +29,86 @@ typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
 #define AT_MOST(limit, x) BLEND((x) > (limit), limit, x)
 #endif
 
+/* Given the choice, GCC overwrites a factor and then copies the result back, in the inner loop. */
+#if defined(__FMA__) && (LANES <= 8 || defined(__AVX512F__))
+#define MULTIPLY_ADD(sum, x, v) \
+    __asm__("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"((x) - (vec){0}), "vm"(v))
+#else
+#define MULTIPLY_ADD(sum, x, v) ((sum) += (x) * (v))
+#endif
+
 /* Makes the compiler hold a pointer in a register: a load through a base and an index is slower. */
 #define SETTLE(pointer) __asm__("" : "+r"(pointer))
 
-/* Adds up the quarters, or halves, of a vector. */
-TROP_INLINE quad fold(const vec *v)
+#define FOUR_LANES(F, d, i) F(i, d), F((i) + 1, d), F((i) + 2, d), F((i) + 3, d)
+#define EIGHT_LANES(F, d, i) FOUR_LANES(F, d, i), FOUR_LANES(F, d, (i) + 4)
+#if LANES == 4
+#define EACH_LANE(F, d) FOUR_LANES(F, d, 0)
+#elif LANES == 8
+#define EACH_LANE(F, d) EIGHT_LANES(F, d, 0)
+#else
+#define EACH_LANE(F, d) EIGHT_LANES(F, d, 0), EIGHT_LANES(F, d, 8)
+#endif
+
+/* Lane i of the result is lane F(i, d) of x and y laid end to end. */
+#define SHUFFLE(x, y, F, d) __builtin_shufflevector(x, y, EACH_LANE(F, d))
+
+/* Within each quad, zips the first (half 0) or second halves of x and y. */
+#define ZIP(i, half) ((i) / 4 * 4 + 2 * (half) + (i) % 4 / 2 + (i) % 2 * LANES)
+/* Of each two runs of d lanes, takes the first, or the second, from x and then from y. */
+#define FIRST_RUNS(i, d) ((i) & (d) ? (i) - (d) + LANES : (i))
+#define SECOND_RUNS(i, d) (FIRST_RUNS(i, d) + (d))
+
+#define TRADE_RUNS(x, y, d) \
+    do { \
+        vec firsts = SHUFFLE(x, y, FIRST_RUNS, (d) % LANES); \
+        (y) = SHUFFLE(x, y, SECOND_RUNS, (d) % LANES); \
+        (x) = firsts; \
+    } while (0)
+
+/* Transposes each square of four lanes by four vectors. */
+TROP_INLINE void transpose_quads(vec v[4])
 {
-    const float *lanes = (const float *)v;
-    quad total = QUAD_AT(lanes);
-    UNROLLED
-    for (int lane = 4; lane < LANES; lane += 4)
-        total += QUAD_AT(lanes + lane);
-    return total;
+    vec low01 = SHUFFLE(v[0], v[1], ZIP, 0), high01 = SHUFFLE(v[0], v[1], ZIP, 1);
+    vec low23 = SHUFFLE(v[2], v[3], ZIP, 0), high23 = SHUFFLE(v[2], v[3], ZIP, 1);
+    v[0] = SHUFFLE(low01, low23, FIRST_RUNS, 2);
+    v[1] = SHUFFLE(low01, low23, SECOND_RUNS, 2);
+    v[2] = SHUFFLE(high01, high23, FIRST_RUNS, 2);
+    v[3] = SHUFFLE(high01, high23, SECOND_RUNS, 2);
 }
 
-TROP_INLINE void transpose_quads(quad q[4])
+TROP_INLINE void transpose(vec v[LANES])
 {
-    quad low01 = __builtin_shufflevector(q[0], q[1], 0, 4, 1, 5);
-    quad low23 = __builtin_shufflevector(q[2], q[3], 0, 4, 1, 5);
-    quad high01 = __builtin_shufflevector(q[0], q[1], 2, 6, 3, 7);
-    quad high23 = __builtin_shufflevector(q[2], q[3], 2, 6, 3, 7);
-    q[0] = __builtin_shufflevector(low01, low23, 0, 1, 4, 5);
-    q[1] = __builtin_shufflevector(low01, low23, 2, 3, 6, 7);
-    q[2] = __builtin_shufflevector(high01, high23, 0, 1, 4, 5);
-    q[3] = __builtin_shufflevector(high01, high23, 2, 3, 6, 7);
+    UNROLLED
+    for (int i = 0; i < LANES; i += 4)
+        transpose_quads(v + i);
+    UNROLLED
+    for (int i = 0; i < LANES; i++)
+        if (i & 4)
+            TRADE_RUNS(v[i - 4], v[i], 4);
+    UNROLLED
+    for (int i = 8; i < LANES; i++)
+        TRADE_RUNS(v[i - 8], v[i], 8);
+}
+
+/* Adds up the quads of a vector. */
+TROP_INLINE quad fold(const vec *v)
+{
+    vec x = *v;
+    if (LANES > 8)
+        x += SHUFFLE(x, x, SECOND_RUNS, 8 % LANES);
+    if (LANES > 4)
+        x += SHUFFLE(x, x, SECOND_RUNS, 4 % LANES);
+    return __builtin_shufflevector(x, x, 0, 1, 2, 3);
+}
+
+/* The sum of the lanes of each of four vectors. */
+TROP_INLINE quad four_totals(const vec v[4])
+{
+    vec x = SHUFFLE(v[0], v[1], ZIP, 0) + SHUFFLE(v[0], v[1], ZIP, 1);
+    vec y = SHUFFLE(v[2], v[3], ZIP, 0) + SHUFFLE(v[2], v[3], ZIP, 1);
+    vec totals = SHUFFLE(x, y, FIRST_RUNS, 2) + SHUFFLE(x, y, SECOND_RUNS, 2);
+    return fold(&totals);
 }
 
 #endif
