@@ -59,6 +59,27 @@ typedef struct {
     float *first_observation;
 } trop_env_results;
 
+/* Joins those flags in the step that ends an episode, if the task has goals and this one is met. */
+enum { TROP_SUCCEEDED = 16 };
+
+/* Goals to judge, a pair in each row, and room for what a step from anywhere to `achieved` would
+ * give if `desired` were its goal. */
+typedef struct {
+    int32_t count;
+    const float *achieved, *desired;
+    float *reward;
+    uint8_t *outcome; /* TROP_SUCCEEDED if it is met, and TROP_TERMINATED if that is the end. */
+} trop_goal_pairs;
+
+/* For an environment whose observation has parts named "achieved_goal" and "desired_goal", which
+ * are alike. Each array may be NULL, or has an entry for each of a goal's. */
+typedef struct {
+    trop_status (*judge)(void *self, const trop_goal_pairs *pairs); /* NULL if it has no goals. */
+    const float *thresholds; /* How far off each entry of a subgoal that is reached may be. */
+    const bool *is_angle;    /* In radians; compared the short way round. */
+    const float *low, *high; /* Where subgoals may lie; NULL means achieved_goal's bounds. */
+} trop_env_goals;
+
 /* A picture: rows from the top, with a byte each of red, green and blue for a pixel. */
 typedef struct {
     int32_t width, height;
@@ -96,6 +117,7 @@ typedef struct {
     trop_status (*draw)(void *self, bool is_ending, trop_frame *out);
 
     trop_structure structure;
+    trop_env_goals goals;
 } trop_vector_env;
 
 typedef struct {

@@ -79,7 +79,24 @@ typedef struct trop_canvas {
                     uint32_t colour);
 } trop_canvas;
 
+/* For a task with parts named "achieved_goal" and "desired_goal", which are alike. tropism judges
+ * each step by them, and adds that reward to the step's own, which should be 0. Each array may be
+ * NULL, or has an entry for each of a goal's. */
 typedef struct {
+    /* A goal is reached when no entry is further off than this. That earns 0, and a miss -1. */
+    const float *thresholds;
+    const bool *is_angle;    /* In radians; compared the short way round. */
+    const float *low, *high; /* Where subgoals may lie; NULL means achieved_goal's bounds. */
+    bool ends_episode;       /* Once it is reached. */
+    /* May be NULL. Judges in place of the thresholds, also goals that were never set: gives the
+     * reward, and returns whether the goal is reached. */
+    bool (*judge)(const trop_task_value *args, const float *achieved, const float *desired,
+                  float *reward);
+} trop_task_goal;
+
+enum { TROP_TASK_ROOM_BYTES = 4096 };
+
+typedef struct trop_task {
     int32_t version; /* TROP_TASK_VERSION */
     trop_task_space observation;
     trop_task_space action;
@@ -111,6 +128,11 @@ typedef struct {
     /* May be NULL. `legal` has a 1 for each choice of each discrete entry of the action. Sets those
      * that must not be taken now to 0. */
     void (*mask)(const void *state, float *legal);
+
+    const trop_task_goal *goal; /* May be NULL. */
+    /* May be NULL. Changes the spaces or the goal in a copy of this struct, to suit the args. They
+     * may point into `room`: TROP_TASK_ROOM_BYTES zeros that last. Returns NULL, or an error. */
+    const char *(*fit_to_args)(struct trop_task *task, const trop_task_value *args, void *room);
 } trop_task;
 
 #ifdef __cplusplus

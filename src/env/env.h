@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 
+#include "env/goals.h"
 #include "env/library.h"
 #include "env/spaces.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     int copies;
     int64_t steps; /* Since the last trop_env_reset; only messages use it. */
     trop_spaces spaces;
+    trop_goals goals;
     trop_vector_env vector;
     int hidden_entries; /* Of a mask that `vector` gives, but `spaces` lacks. */
 

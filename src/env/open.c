@@ -32,6 +32,13 @@ static const struct {
     {"ConnectFour-v0", &trop_connect_four,
      "Get four in a row before an opponent does (discrete, masked)"},
     {"PixelPong-v0", &trop_pixel_pong, "Play Pong from 40 by 40 pixels (discrete)"},
+    {"GoalMountainCar-v0", &trop_goal_mountain_car,
+     "Pass the hilltop at a given speed (continuous, with a goal)"},
+    {"GoalPendulum-v0", &trop_goal_pendulum,
+     "Bring a pendulum to rest upright (continuous, with a goal)"},
+    {"BitFlip-v0", &trop_bit_flip, "Flip bits until they match a pattern (discrete, with goals)"},
+    {"FourRooms-v0", &trop_four_rooms,
+     "Find the way to the far room of a maze (continuous, with goals)"},
 };
 
 const char *trop_builtin_id(size_t i)
@@ -139,6 +146,9 @@ static trop_status prepare(trop_env *env, const trop_env_source *source)
                                           vector->observation_part_count, &vector->action);
     if (status == TROP_OK)
         status = trop_spaces_add_structure(&env->spaces, &env->arena, &vector->structure);
+    if (status == TROP_OK && vector->goals.judge)
+        status =
+            trop_goals_init(&env->goals, &env->arena, &env->spaces, &vector->goals, vector->self);
     if (status != TROP_OK)
         return trop_fail(status, "in %s, %s", env->id, trop_last_error());
 

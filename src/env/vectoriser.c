@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "base/settings.h"
+#include "env/goals.h"
 #include "env/painter.h"
 #include "env/task_spaces.h"
 
@@ -20,6 +21,7 @@ typedef struct {
     trop_task task;
     const char *id;
     trop_spaces spaces;
+    trop_goals goals;
     int64_t step_limit;
     int copies;
     size_t copy_bytes;
@@ -73,6 +75,36 @@ static void add_mask(const vectoriser *v, const loan *lent, float *observation)
     v->task.mask(lent->copy->state, legal);
 }
 
+static uint8_t judge_pair(const vectoriser *v, const float *achieved, const float *desired,
+                          float *reward)
+{
+    const trop_task_goal *goal = v->task.goal;
+    bool is_reached = goal->judge ? goal->judge(v->args, achieved, desired, reward)
+                                  : trop_goal_is_within(&v->goals, achieved, desired);
+    if (!goal->judge)
+        *reward = is_reached ? 0 : -1;
+    return is_reached ? TROP_SUCCEEDED | (goal->ends_episode ? TROP_TERMINATED : 0) : 0;
+}
+
+static trop_status judge_pairs(void *self, const trop_goal_pairs *pairs)
+{
+    const vectoriser *v = self;
+    for (size_t i = 0, size = (size_t)v->goals.size; i < (size_t)pairs->count; i++)
+        pairs->outcome[i] =
+            judge_pair(v, pairs->achieved + i * size, pairs->desired + i * size, &pairs->reward[i]);
+    return TROP_OK;
+}
+
+/* Adds the goal's reward to a step's, and returns the step's whole outcome. */
+static int judge_step(const vectoriser *v, const float *observation, int outcome, float *reward)
+{
+    float earned = 0;
+    outcome |= judge_pair(v, observation + v->goals.achieved_at, observation + v->goals.desired_at,
+                          &earned);
+    *reward += earned;
+    return outcome == TROP_SUCCEEDED ? 0 : outcome;
+}
+
 static void start_episode(const vectoriser *v, loan *lent, float *observation)
 {
     lent->copy->episode_steps = 0;
@@ -122,6 +154,8 @@ static void step_share(const void *context, trop_share share)
         bool out_of_time = ++lent.copy->episode_steps >= v->step_limit;
         int outcome = (result.terminated ? TROP_TERMINATED : 0) |
                       (result.truncated || out_of_time ? TROP_TRUNCATED : 0);
+        if (v->task.goal && !lent.context.error)
+            outcome = judge_step(v, results->observation + row, outcome, &result.reward);
         if (outcome && !lent.context.error) {
             if (v->ending && i == 0)
                 paint_first_copy(v, v->ending);
@@ -271,12 +305,39 @@ static trop_status read_args(vectoriser *v, const char *const *args)
     return TROP_OK;
 }
 
+static trop_env_goals describe_goals(const trop_task_goal *goal)
+{
+    return goal ? (trop_env_goals){judge_pairs, goal->thresholds, goal->is_angle, goal->low,
+                                   goal->high}
+                : (trop_env_goals){0};
+}
+
+static trop_status make_spaces(vectoriser *v)
+{
+    if (v->task.fit_to_args) {
+        void *room = trop_arena_take(&v->arena, 1, TROP_TASK_ROOM_BYTES);
+        TROP_TRY(v->arena.status);
+        const char *error = v->task.fit_to_args(&v->task, v->args, room);
+        if (error)
+            return trop_fail(TROP_BAD_INPUT, "%s", error);
+    }
+    TROP_TRY(trop_task_spaces(&v->task, &v->arena, &v->spaces));
+    const trop_task_goal *goal = v->task.goal;
+    if (!goal)
+        return TROP_OK;
+    if (!goal->thresholds && !goal->judge)
+        return trop_fail(TROP_BAD_INPUT, "nothing says when the goal is reached; set thresholds "
+                                         "or judge in the trop_task_goal");
+    trop_env_goals described = describe_goals(goal);
+    return trop_goals_init(&v->goals, &v->arena, &v->spaces, &described, v);
+}
+
 static trop_status prepare(vectoriser *v, const char *id, const char *const *args)
 {
     v->id = trop_arena_print(&v->arena, "%s", id);
     TROP_TRY(v->arena.status);
     TROP_TRY(read_args(v, args));
-    trop_status status = trop_task_spaces(&v->task, &v->arena, &v->spaces);
+    trop_status status = make_spaces(v);
     if (status != TROP_OK)
         return trop_fail(status, "in %s, %s", id, trop_last_error());
     size_t state_units = (v->task.state_bytes + sizeof(max_align_t) - 1) / sizeof(max_align_t);
@@ -313,7 +374,8 @@ static trop_status open_task(void *self, const char *id, const char *const *args
                               .close = close_copies,
                               .show = show_task,
                               .draw = draw_first_copy,
-                              .structure = v->spaces.structure};
+                              .structure = v->spaces.structure,
+                              .goals = describe_goals(v->task.goal)};
     memcpy(out, &vector, is_old ? offsetof(trop_vector_env, structure) : sizeof vector);
     return TROP_OK;
 }

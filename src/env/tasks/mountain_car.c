@@ -1,10 +1,13 @@
 /* A car in a valley of height sin(3x), too weak to drive straight out (Moore, 1990). */
+#include <string.h>
+
 #include "env/tasks/tasks.h"
 
 #define LEFT_WALL (-1.2)
 #define RIGHT_END 0.6
 #define MOST_SPEED 0.07
 #define GRAVITY 0.0025
+#define CONTINUOUS_POWER 0.0015
 #define DISCRETE_FLAG 0.5
 #define CONTINUOUS_FLAG 0.45
 
@@ -58,7 +61,7 @@ static trop_task_result step_discrete(void *state, trop_task_context *context, c
 static trop_task_result step_continuous(void *state, trop_task_context *context,
                                         const float *action, float *observation)
 {
-    drive(state, 0.0015 * trop_clamp(action[0], -1, 1));
+    drive(state, CONTINUOUS_POWER * trop_clamp(action[0], -1, 1));
     observe(state, observation);
     bool arrived = has_arrived(state, context, CONTINUOUS_FLAG);
     /* As in Gymnasium, fuel is charged for the action as given, even beyond its bounds. */
@@ -115,6 +118,35 @@ static void draw_continuous(const void *state, trop_canvas *canvas)
     draw(state, canvas, CONTINUOUS_FLAG);
 }
 
+static const float goal[] = {0.48F, 0.04F};
+
+static void add_goals(float *observation)
+{
+    memcpy(observation + 2, observation, sizeof goal);
+    memcpy(observation + 4, goal, sizeof goal);
+}
+
+static void reset_for_goal(void *state, trop_task_context *context, float *observation)
+{
+    reset(state, context, observation);
+    add_goals(observation);
+}
+
+static trop_task_result step_for_goal(void *state, trop_task_context *context, const float *action,
+                                      float *observation)
+{
+    (void)context;
+    drive(state, CONTINUOUS_POWER * trop_clamp(action[0], -1, 1));
+    observe(state, observation);
+    add_goals(observation);
+    return (trop_task_result){0};
+}
+
+static void draw_for_goal(const void *state, trop_canvas *canvas)
+{
+    draw(state, canvas, goal[0]);
+}
+
 static const float low[] = {LEFT_WALL, -MOST_SPEED}, high[] = {RIGHT_END, MOST_SPEED};
 
 #define EITHER_CAR \
@@ -135,4 +167,18 @@ const trop_task trop_mountain_car_continuous = {
     .max_episode_steps = 999,
     .step = step_continuous,
     .draw = draw_continuous,
+};
+
+const trop_task trop_goal_mountain_car = {
+    .version = TROP_TASK_VERSION,
+    .parts = (const trop_task_part[])TROP_GOAL_PARTS(2, low, high, 2, low, high),
+    .goal =
+        &(const trop_task_goal){.thresholds = (const float[]){0.01F, 0.02F}, .ends_episode = true},
+    .action = {.size = 1, .low = (const float[]){-1}, .high = (const float[]){1}},
+    .max_episode_steps = 500,
+    .state_bytes = sizeof(car),
+    .state_is_plain = true,
+    .reset = reset_for_goal,
+    .step = step_for_goal,
+    .draw = draw_for_goal,
 };

@@ -1,4 +1,6 @@
 /* A uniform rod of 1 kg and 1 m, hinged at one end to a motor too weak to lift it directly. */
+#include <string.h>
+
 #include "env/tasks/tasks.h"
 
 #define STEP_SECONDS 0.05
@@ -62,6 +64,27 @@ static trop_task_result step_no_velocity(void *state, trop_task_context *context
     return result;
 }
 
+/* A goal is an angle and a speed, and the one desired is rest at the top. */
+static void add_goals(const pendulum *p, float *observation)
+{
+    const float goals[] = {(float)p->angle, (float)p->speed, 0, 0};
+    memcpy(observation + OBSERVATION_SIZE, goals, sizeof goals);
+}
+
+static void reset_for_goal(void *state, trop_task_context *context, float *observation)
+{
+    reset(state, context, observation);
+    add_goals(state, observation);
+}
+
+static trop_task_result step_for_goal(void *state, trop_task_context *context, const float *action,
+                                      float *observation)
+{
+    step(state, context, action, observation);
+    add_goals(state, observation);
+    return (trop_task_result){0};
+}
+
 static void draw(const void *state, trop_canvas *canvas)
 {
     const pendulum *p = state;
@@ -85,3 +108,23 @@ static const float least_torque = -MOST_TORQUE, most_torque = MOST_TORQUE;
 
 const trop_task trop_pendulum = PENDULUM(reset, step);
 const trop_task trop_pendulum_no_velocity = PENDULUM(reset_no_velocity, step_no_velocity);
+
+static const float goal_low[] = {-M_PI, -MOST_SPEED}, goal_high[] = {M_PI, MOST_SPEED};
+
+const trop_task trop_goal_pendulum = {
+    .version = TROP_TASK_VERSION,
+    .parts = (const trop_task_part[])TROP_GOAL_PARTS(OBSERVATION_SIZE, low, high, 2, goal_low,
+                                                     goal_high),
+    .goal = &(const trop_task_goal){.thresholds = (const float[]){9.5 * M_PI / 180, 0.6F},
+                                    .is_angle = (const bool[]){true, false},
+                                    .ends_episode = true},
+    .action = {1, &least_torque, &most_torque},
+    .max_episode_steps = 200,
+    .args = args,
+    .state_bytes = sizeof(pendulum),
+    .state_is_plain = true,
+    .reset = reset_for_goal,
+    .step = step_for_goal,
+    .draw = draw,
+    .step_seconds = STEP_SECONDS,
+};

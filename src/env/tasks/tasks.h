@@ -15,6 +15,7 @@ extern const trop_task trop_quadrotor;
 extern const trop_task trop_t_maze;
 extern const trop_task trop_connect_four;
 extern const trop_task trop_pixel_pong;
+extern const trop_task trop_goal_mountain_car, trop_goal_pendulum, trop_bit_flip, trop_four_rooms;
 
 /* The colours of their pictures. */
 enum {
@@ -30,6 +31,13 @@ enum {
 #define TROP_CHOICES(count) \
     { \
         1, (const float[]){0}, (const float[]){(count)-1}, true \
+    }
+
+/* The parts of a task with goals, from the spaces of its observation and of a goal. */
+#define TROP_GOAL_PARTS(size, low, high, goal_size, goal_low, goal_high) \
+    { \
+        {"observation", {size, low, high}}, {"achieved_goal", {goal_size, goal_low, goal_high}}, \
+            {"desired_goal", {goal_size, goal_low, goal_high}}, {0}, \
     }
 
 static inline void trop_draw_box(trop_canvas *canvas, double left, double bottom, double width,
