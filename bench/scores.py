@@ -1,7 +1,7 @@
 """Trains with the presets, and checks the score of each run's final policy against its goal.
 
 With no words it runs the built-in tasks. Words pick the rows that have them all, among algorithm,
-task and group: "ppo CartPole-v1", "dqn", "gymnasium", "general". It exits with 1 after a miss.
+task and group: "ppo CartPole-v1", "dqn", "memory", "gymnasium". It exits with 1 after a miss.
 """
 
 import argparse
@@ -26,7 +26,8 @@ SCRIPT = [sys.executable, "-m", "tropism"]
 EXAMPLE = str(ROOT / "build" / "tests" / "env" / "ball_and_beam.so")
 EPISODES = 100
 EVALUATION_SEED = 1000  # Added to the run's seed, so that each run meets other starts.
-SEEDS = {"built-in": 5, "gymnasium": 3, "general": 1}
+SEEDS = {"built-in": 5, "gymnasium": 3, "general": 1, "memory": 3, "pixels": 3}
+NATIVE_GROUPS = ("built-in", "memory", "pixels")
 HOVER_METRES, HOVER_STEPS, FLIGHT_STEPS = 0.1, 50, 250
 
 
@@ -39,6 +40,11 @@ class Row:
     most_seconds: float = math.inf
     group: str = "built-in"
     scored_on: str = ""  # Another environment than that of the training.
+    flags: str = ""  # For the training, over the preset.
+    is_control: bool = False  # It lacks what the task needs, so it must stay under the goal.
+
+    def is_met_by(self, score: float) -> bool:
+        return (score >= self.goal) != self.is_control
 
     @property
     def label(self) -> str:
@@ -48,6 +54,8 @@ class Row:
         names = (self.algorithm, self.group, self.label, self.label.rsplit("-", 1)[0])
         return word.lower() in map(str.lower, names)
 
+
+WITHOUT_MEMORY = {"flags": "--recurrent none", "is_control": True}
 
 ROWS = (
     Row("dqn", "CartPole-v1", 475, 100_000),
@@ -68,6 +76,22 @@ ROWS = (
     Row("sac", "Pendulum-v1", -175, 100_000, scored_on="gym:Pendulum-v1"),
     Row("ppo", "Pendulum-v1", -200, 100_000),
     Row("ppo", "Quadrotor-v0", 90, most_seconds=120),
+    *(
+        row
+        for algorithm, task, goal, clear_failure in (
+            ("ppo", "CartPoleNoVel-v1", 450, 100),
+            ("dqn", "CartPoleNoVel-v1", 450, 100),
+            *((a, "PendulumNoVel-v1", -250, -600) for a in ("ddpg", "td3", "sac", "ppo")),
+            ("ppo", "TMaze-v0", 0.95, 0.65),
+            ("dqn", "TMaze-v0", 0.95, 0.65),
+        )
+        for row in (
+            Row(algorithm, task, goal, most_seconds=600, group="memory"),
+            Row(algorithm, task, clear_failure, group="memory", **WITHOUT_MEMORY),
+        )
+    ),
+    # An episode has 10 points, so a return of 6 is 80% of them.
+    *(Row(a, "PixelPong-v0", 6, most_seconds=600, group="pixels") for a in ("ppo", "dqn")),
     Row("ppo", "LunarLander-v3", 200, 1_000_000, group="gymnasium"),
     Row("ppo", "Hopper-v5", 2000, 1_000_000, group="gymnasium"),
     Row("ppo", "HalfCheetah-v5", 4000, 1_000_000, group="gymnasium"),
@@ -92,7 +116,7 @@ class Result:
 
 def tropism(env: str, *words: object) -> tuple[dict[str, Any], float]:
     """The reply of the command that can open env, and the CPU time of its whole process."""
-    is_native = env == EXAMPLE or any(r.task == env and r.group == "built-in" for r in ROWS)
+    is_native = env == EXAMPLE or any(r.task == env and r.group in NATIVE_GROUPS for r in ROWS)
     line = [*(NATIVE if is_native else SCRIPT), *map(str, words), "--json"]
     with subprocess.Popen(line, stdout=subprocess.PIPE) as process:
         assert process.stdout
@@ -129,7 +153,7 @@ def percent_hovering(policy_file: Path, seed: int) -> float:
 
 def measure(row: Row, seed: int) -> Result:
     with tempfile.TemporaryDirectory() as folder:
-        flags = ("--seed", seed, "--threads", 1, "--out", folder, "--quiet")
+        flags = ("--seed", seed, "--threads", 1, "--out", folder, "--quiet", *row.flags.split())
         run, seconds = tropism(row.task, "train", row.algorithm, row.task, *flags)
         policy, env = Path(folder, "policy.safetensors"), row.scored_on or row.task
         if env == "Quadrotor-v0":
@@ -142,7 +166,7 @@ def measure(row: Row, seed: int) -> Result:
 
 def faults(row: Row, results: list[Result]) -> list[str]:
     checks = {
-        "score": statistics.median(r.score for r in results) >= row.goal,
+        "score": row.is_met_by(statistics.median(r.score for r in results)),
         "steps": max(r.steps for r in results) <= row.most_steps,
         "time": max(r.seconds for r in results) <= row.most_seconds,
     }
@@ -151,13 +175,14 @@ def faults(row: Row, results: list[Result]) -> list[str]:
 
 def table_line(row: Row, results: list[Result]) -> str:
     scores, missed = [r.score for r in results], faults(row, results)
+    decimals = 2 if abs(row.goal) < 20 else 0
     cells = (
         row.label,
-        row.algorithm,
-        f"{row.goal:g}",
-        f"{statistics.median(scores):.1f}",
-        " ".join(f"{score:.0f}" for score in scores),
-        f"{sum(score >= row.goal for score in scores)}/{len(scores)}",
+        f"{row.algorithm} {row.flags}".strip(),
+        f"{'under ' * row.is_control}{row.goal:g}",
+        f"{statistics.median(scores):.{max(1, decimals)}f}",
+        " ".join(f"{score:.{decimals}f}" for score in scores),
+        f"{sum(map(row.is_met_by, scores))}/{len(scores)}",
         f"{max(r.steps for r in results):,}",
         f"{statistics.median(r.seconds for r in results):.2f}",
         f"MISSED {', '.join(missed)}" if missed else "met",

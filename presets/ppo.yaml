@@ -122,14 +122,14 @@ CartPoleNoVel-v1: &remembering
 
 PendulumNoVel-v1:
   <<: *remembering
-  steps: 300000
-  n_envs: 8
+  steps: 1000000
   n_steps: 200
   sequence_length: 10
   batch_size: 100
-  gamma: 0.93
+  gamma: 0.95
   gae_lambda: 0.9
-  learning_rate: lin_5e-3
+  learning_rate: lin_2e-3
+  ent_coef: 0.02
   log_std_init: -0.7
 
 TMaze-v0:

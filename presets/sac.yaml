@@ -77,19 +77,20 @@ Walker2d-v5: *mujoco
 
 # It needs a memory; `--recurrent none` shows what that is worth.
 PendulumNoVel-v1:
-  steps: 40000
+  steps: 100000
   recurrent: gru
   recurrent_size: 32
   net_arch: [32, 32]
-  n_envs: 4
+  n_envs: 16
+  gradient_steps: 2
   sequence_length: 12
   burn_in: 4
   batch_windows: 16
-  learning_rate: lin_4e-3
+  learning_rate: lin_6e-3
   learning_starts: 2000
-  gamma: 0.97
+  gamma: 0.95
   tau: 0.02
   n_steps: 3
   reward_scale: 0.2
-  policy_delay: 2
+  normalize: observations
   ent_coef_init: 0.2
