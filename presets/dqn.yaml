@@ -73,7 +73,7 @@ TMaze-v0:
 
 PixelPong-v0:
   <<: *general
-  steps: 400000
+  steps: 150000
   frame_stack: 2
   net_arch: none
   n_envs: 16

@@ -141,7 +141,7 @@ TMaze-v0:
   normalize: false
 
 PixelPong-v0:
-  steps: 600000
+  steps: 400000
   frame_stack: 2
   net_arch: none
   n_envs: 16
@@ -150,5 +150,5 @@ PixelPong-v0:
   n_epochs: 3
   gamma: 0.97
   gae_lambda: 0.9
-  learning_rate: lin_1.5e-3
+  learning_rate: lin_2e-3
   ent_coef: 0.01
