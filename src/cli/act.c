@@ -4,39 +4,92 @@
 #include "cli/command.h"
 #include "format/table.h"
 
-/* Every column but episode_start, which only a policy with memory needs. */
-static trop_status read_observations(trop_command *command, const trop_table *table, int size,
-                                     float **out)
+typedef struct {
+    float *observations;
+    bool *starts; /* NULL if all rows are one episode. */
+} episodes;
+
+static trop_status read_starts(trop_command *command, const trop_table *table, int column,
+                               bool **out)
 {
+    float *flags = TROP_NEW(&command->arena, float, table->rows);
+    int64_t *lines = TROP_NEW(&command->arena, int64_t, table->rows);
+    *out = TROP_NEW(&command->arena, bool, table->rows);
+    TROP_TRY(command->arena.status);
+    trop_table_query query = {&column, 1, TROP_F32, .values = flags, .lines = lines};
+    TROP_TRY(trop_table_numbers(table, &query));
+    for (int64_t row = 0; row < table->rows; row++) {
+        if (flags[row] != 0 && flags[row] != 1)
+            return trop_fail(TROP_BAD_INPUT,
+                             "%s, line %lld: episode_start is %s, but must be 1 in an episode's "
+                             "first row and 0 in its others",
+                             table->path, (long long)lines[row], trop_float_text(flags[row]).text);
+        (*out)[row] = flags[row] == 1;
+    }
+    return TROP_OK;
+}
+
+/* Only a policy with memory looks at the column episode_start. */
+static trop_status read_episodes(trop_command *command, const trop_table *table,
+                                 const trop_policy_info *info, episodes *out)
+{
+    int size = info->observation_size;
     int start = trop_table_find(table, "episode_start"), count = table->columns - (start >= 0);
     if (count != size)
         return trop_fail(TROP_BAD_INPUT,
                          "%s has %d column%s of observations, but the policy takes %d; give one "
-                         "observation in each row, and nothing else",
-                         table->path, count, count == 1 ? "" : "s", size);
+                         "observation in each row, %s",
+                         table->path, count, count == 1 ? "" : "s", size,
+                         info->structure.has_mask ? "and then its action mask"
+                                                  : "and nothing else");
     if (table->rows == 0)
         return trop_fail(TROP_BAD_INPUT, "%s has a header, but no observation below it",
                          table->path);
     int *columns = TROP_NEW(&command->arena, int, size);
-    *out = TROP_NEW(&command->arena, float, table->rows *size);
+    *out = (episodes){TROP_NEW(&command->arena, float, table->rows *size)};
     TROP_TRY(command->arena.status);
     for (int i = 0; i < size; i++)
         columns[i] = i + (start >= 0 && i >= start);
-    return trop_table_numbers(table, &(trop_table_query){columns, size, TROP_F32, .values = *out});
+    if (start >= 0 && info->memory_size)
+        TROP_TRY(read_starts(command, table, start, &out->starts));
+    trop_table_query query = {columns, size, TROP_F32, .values = out->observations};
+    return trop_table_numbers(table, &query);
+}
+
+static trop_status play(trop_command *command, trop_policy *policy, const episodes *given,
+                        int64_t rows, float *actions)
+{
+    const trop_policy_info *info = trop_policy_describe(policy);
+    if (!info->memory_size)
+        return trop_policy_act(policy, given->observations, rows, actions);
+    float *memory = TROP_NEW(&command->arena, float, info->memory_size);
+    TROP_TRY(command->arena.status);
+    for (int64_t row = 0; row < rows; row++) {
+        if (given->starts && given->starts[row])
+            memset(memory, 0, sizeof(float) * info->memory_size);
+        const float *observation = given->observations + row * info->observation_size;
+        trop_status status = trop_policy_act_with_memory(policy, observation, 1, memory,
+                                                         actions + row * info->action.size);
+        if (status != TROP_OK)
+            return trop_fail(status, "row %lld: %s", (long long)row + 1, trop_last_error());
+    }
+    return TROP_OK;
 }
 
 static void print_actions(trop_command *command, const float *actions, int64_t rows,
-                          const trop_space *space)
+                          const trop_policy_info *info)
 {
+    const trop_space *space = &info->action;
+    int continuous =
+        space->kind == TROP_DISCRETE ? 0 : space->size - info->structure.discrete_action_entries;
     json_t *list = command->json ? json_array() : NULL;
     for (int64_t row = 0; row < rows; row++) {
         json_t *action = list ? json_array() : NULL;
         for (int i = 0; i < space->size; i++) {
             float x = *actions++;
             if (action)
-                json_array_append_new(action, space->kind == TROP_DISCRETE
-                                                  ? json_integer((json_int_t)x)
-                                                  : json_real(x));
+                json_array_append_new(action,
+                                      i < continuous ? json_real(x) : json_integer((json_int_t)x));
             else
                 fprintf(command->out, "%s%c", trop_float_text(x).text,
                         i + 1 < space->size ? ',' : '\n');
@@ -58,15 +111,15 @@ static trop_status act(trop_command *command, trop_policy **policy, trop_table *
         path = "/dev/stdin";
     TROP_TRY(trop_policy_load(command->words[0], policy));
     const trop_policy_info *info = trop_policy_describe(*policy);
-    float *observations;
+    episodes given;
     TROP_TRY(trop_table_open(table, path));
-    TROP_TRY(read_observations(command, table, info->observation_size, &observations));
+    TROP_TRY(read_episodes(command, table, info, &given));
     float *actions = TROP_NEW(&command->arena, float, table->rows * info->action.size);
     TROP_TRY(command->arena.status);
-    trop_status status = trop_policy_act(*policy, observations, table->rows, actions);
+    trop_status status = play(command, *policy, &given, table->rows, actions);
     if (status != TROP_OK)
         return trop_fail(status, "%s: %s", path, trop_last_error());
-    print_actions(command, actions, table->rows, &info->action);
+    print_actions(command, actions, table->rows, info);
     return TROP_OK;
 }
 
@@ -85,7 +138,9 @@ const trop_subcommand trop_act_command = {
     "RUN --observations FILE.csv",
     "Print the policy's action for each row of a file",
     "  --observations FILE  CSV with an observation in each row; a header is optional.\n"
-    "                       - reads standard input to its end",
+    "                       - reads standard input to its end.\n"
+    "                       For a policy with memory the rows are one episode, unless a column\n"
+    "                       named episode_start has a 1 wherever another begins",
     1,
     1,
     run_command};

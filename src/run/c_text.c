@@ -1,6 +1,7 @@
 #include "run/c_text.h"
 
 #include <math.h>
+#include <stdarg.h>
 #include <string.h>
 
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -54,6 +55,16 @@ void trop_c_put_transposed(FILE *out, const char *name, const float *values, int
         fputs(",\n", out);
     }
     fputs("};\n", out);
+}
+
+trop_c_name trop_c_print(const char *format, ...)
+{
+    trop_c_name name;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(name.text, sizeof name.text, format, args);
+    va_end(args);
+    return name;
 }
 
 trop_c_name trop_c_capitals(const char *text)

@@ -20,6 +20,9 @@ typedef struct {
     char text[64];
 } trop_c_name;
 
+/* A name or a short expression of our own making. */
+trop_c_name trop_c_print(const char *format, ...) TROP_PRINTF(1, 2);
+
 /* The start of a text in capitals, with '_' for all but letters and digits. */
 trop_c_name trop_c_capitals(const char *text);
 

@@ -2,86 +2,6 @@
 
 #include "tropism/export.h"
 
-/* Parts are named by their numbers if their own names would not tell them apart. */
-static bool can_name_parts(const trop_spaces *spaces)
-{
-    for (int p = 0; p < spaces->part_count; p++) {
-        trop_c_name name = trop_c_capitals(spaces->parts[p].name);
-        if (name.text[strspn(name.text, "_")] == '\0')
-            return false;
-        for (int q = 0; q < p; q++)
-            if (strcmp(name.text, trop_c_capitals(spaces->parts[q].name).text) == 0)
-                return false;
-    }
-    return true;
-}
-
-static void put_parts(FILE *out, const trop_spaces *spaces, const char *prefix)
-{
-    bool has_names = can_name_parts(spaces);
-    if (spaces->part_count == 1 && !has_names)
-        return;
-    for (int p = 0, offset = 0; p < spaces->part_count; offset += spaces->parts[p++].size) {
-        const trop_space *part = &spaces->parts[p];
-        trop_c_name name = trop_c_capitals(part->name);
-        if (!has_names)
-            snprintf(name.text, sizeof name.text, "PART%d", p);
-        fputs("\n/* The observation's part ", out);
-        trop_c_put_quoted(out, part->name);
-        fprintf(out, ": %s. */\n", trop_space_describe(part).text);
-        fprintf(out, "#define %s_%s_OFFSET %d\n", prefix, name.text, offset);
-        fprintf(out, "#define %s_%s_LENGTH %d\n", prefix, name.text, part->size);
-    }
-}
-
-static int widest_layer(const trop_network_plan *plan)
-{
-    int widest = TROP_MAX(plan->inputs, plan->heads[0].size);
-    for (int i = 0; i < plan->hidden.count; i++)
-        widest = TROP_MAX(widest, plan->hidden.values[i]);
-    return widest;
-}
-
-static void put_declarations(FILE *out, const trop_export *e)
-{
-    const trop_space *action = &e->policy->spaces.action;
-    fprintf(out,
-            "/* Working memory. Each caller that may act at the same time needs its own. */\n"
-            "typedef struct {\n"
-            "    float layers[2][%d];\n"
-            "} %s_state;\n\n"
-            "/* Call at the start of each episode. */\n"
-            "void %s_reset(%s_state *state);\n\n"
-            "/* The best action for an observation of finite numbers. Both are in the "
-            "environment's own units",
-            widest_layer(&e->policy->network.plan), e->name, e->name, e->name);
-    if (action->kind == TROP_DISCRETE)
-        fprintf(out, ":\n * the action is a whole number from %d to %d", (int)action->low[0],
-                (int)action->high[0]);
-    fprintf(out, ". */\nvoid %s_act(%s_state *state, const float *observation, float *action);\n",
-            e->name, e->name);
-}
-
-static trop_status write_header(FILE *out, const void *context)
-{
-    const trop_export *e = context;
-    const trop_policy *policy = e->policy;
-    trop_c_name prefix = trop_c_capitals(e->name);
-    fputs(TROP_EXPORT_MARK " " TROP_VERSION ": a policy that ", out);
-    trop_c_put_quoted(out, policy->plan.algorithm);
-    fputs(" learned in ", out);
-    trop_c_put_quoted(out, policy->plan.env_id);
-    fprintf(out, ". */\n#ifndef %s_EXPORTED_H\n#define %s_EXPORTED_H\n\n", prefix.text,
-            prefix.text);
-    fprintf(out, "#define %s_OBSERVATION_SIZE %d\n", prefix.text, policy->spaces.observation_size);
-    fprintf(out, "#define %s_ACTION_SIZE %d\n", prefix.text, policy->spaces.action.size);
-    put_parts(out, &policy->spaces, prefix.text);
-    fputs("\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n", out);
-    put_declarations(out, e);
-    fputs("\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n", out);
-    return TROP_OK;
-}
-
 /* An environment's source is often one slip of the tab key away. */
 static trop_status check_is_ours(const char *path)
 {
@@ -129,7 +49,7 @@ static trop_status write_files(trop_export *e, const char *path)
     TROP_TRY(check_is_ours(path));
     TROP_TRY(check_is_ours(header));
     TROP_TRY(trop_write_atomically(path, trop_export_source, e));
-    return trop_write_atomically(header, write_header, e);
+    return trop_write_atomically(header, trop_export_header, e);
 }
 
 trop_status trop_policy_export_c(trop_policy *policy, const char *path, const char *name)

@@ -1,4 +1,5 @@
-/* A policy as C. export.c writes the header, and export_source.c the code. */
+/* A policy as C. export.c makes the files, export_header.c and export_source.c fill them, and the
+ * last draws on export_numbers.c and export_helpers.c. */
 #ifndef TROP_RUN_EXPORT_H
 #define TROP_RUN_EXPORT_H
 
@@ -15,7 +16,23 @@ typedef struct {
     trop_arena *arena;
 } trop_export;
 
-/* A trop_file_writer, whose context is a trop_export. */
+/* Each is a trop_file_writer, whose context is a trop_export. */
+trop_status trop_export_header(FILE *out, const void *context);
 trop_status trop_export_source(FILE *out, const void *context);
+
+/* The constant arrays. */
+trop_status trop_export_numbers(FILE *out, const trop_export *e);
+/* What the names of a layer's arrays start with; past the hidden layers, the first head's. */
+trop_c_name trop_export_layer_name(const trop_network *network, int layer);
+
+/* The static functions that this code calls, directly or not. */
+void trop_export_helpers(FILE *out, const char *code, trop_activation activation);
+
+/* Whether the state has a copy of the observation's numbers, for each frame and without pictures
+ * between them. */
+static inline bool trop_export_keeps_numbers(const trop_senses *senses)
+{
+    return senses->numbers && (senses->plan.frames > 1 || senses->plan.image_count);
+}
 
 #endif

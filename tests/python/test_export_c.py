@@ -1,6 +1,5 @@
 """Exported C builds strictly, for a microcontroller too, and acts as `tropism act` does."""
 
-import ctypes
 import re
 import shlex
 import subprocess
@@ -9,46 +8,19 @@ import numpy as np
 import pytest
 
 from export_envs import ODD_NAME
+from exported import STRICT, act, act_in_c
 
-STRICT = shlex.split(
-    "-std=c99 -O2 -Wall -Wextra -Werror -pedantic -Wshadow -Wconversion -Wdouble-promotion"
-)
-CORTEX_M4 = shlex.split(
-    "clang --target=thumbv7em-none-eabihf -mcpu=cortex-m4 -mfpu=fpv4-sp-d16"
-    " -isystem /usr/include/newlib"
-)
 BRIEFLY = shlex.split("--preset none --steps 400 --eval-freq 0 --n-eval-episodes 1 --threads 1")
 ROWS = 1000
 
 
 def check_export(command, observations, name="policy"):
     """Exports the run in the command's folder, compares it, and returns its header and actions."""
-    folder = command.folder
-    command("export", "run", "--format", "c", "--out", "net.c", "--name", name)
-    subprocess.check_call([*CORTEX_M4, *STRICT, "-c", "net.c"], cwd=folder)
-    needed = subprocess.check_output(["readelf", "-sW", "net.o"], cwd=folder, text=True)
-    assert set(re.findall(r"UND (?!__aeabi_(?:mem|unwind))(\w+)", needed)) <= {"tanhf", "expf"}
-    subprocess.check_call(
-        ["cc", *STRICT, "-shared", "-fPIC", "net.c", "-o", "net.so", "-lm"], cwd=folder
-    )
-
-    observations = observations.astype(np.float32)
-    np.savetxt(folder / "seen.csv", observations, delimiter=",", fmt="%.9g")
-    printed = command("act", "run", "--observations", "seen.csv").stdout
-    expected = np.loadtxt(printed.splitlines(), delimiter=",", ndmin=2)
-    assert expected.shape[0] == ROWS
+    expected = act(command, observations)
     assert len(np.unique(expected, axis=0)) > 1
-
-    header = (folder / "net.h").read_text()
-    library = ctypes.CDLL(str(folder / "net.so"))
-    state = np.full(2 * int(re.search(r"layers\[2\]\[(\d+)\]", header)[1]) + 1, np.nan, np.float32)
-    actions = np.zeros(expected.shape, np.float32)
-    library[f"{name}_reset"](state.ctypes)
-    for observation, action in zip(observations, actions, strict=True):
-        library[f"{name}_act"](state.ctypes, observation.ctypes, action.ctypes)
-    assert np.isnan(state[-1])
+    actions = act_in_c(command, observations, name=name)
     np.testing.assert_allclose(actions, expected, rtol=0, atol=1e-5)
-    return header, actions
+    return (command.folder / "net.h").read_text(), actions
 
 
 def normal_rows(size):
