@@ -28,7 +28,7 @@ static trop_observed in_training(const crossq *m, trop_observed obs,
  * statistics. */
 static trop_td evaluate(trop_off_policy *self, trop_tape *t, const trop_batch *b)
 {
-    const crossq *m = (crossq *)self;
+    crossq *m = (crossq *)self;
     const trop_actor_critic *ac = &m->soft.ac;
     trop_sample next =
         trop_squashed_gaussian(t, trop_policy_distribution(t, ac->actor, b->next_obs));
@@ -39,7 +39,7 @@ static trop_td evaluate(trop_off_policy *self, trop_tape *t, const trop_batch *b
 
     int rows = b->action->shape.rows;
     trop_tensor next_q = trop_min(t, trop_rows(t, q, rows, rows));
-    trop_tensor next_v = trop_soft_value(t, next_q, trop_temperature(&m->soft, t), next.log_prob);
+    trop_tensor next_v = trop_next_soft_value(&m->soft, t, next_q, next.log_prob);
     trop_tensor y = trop_td_target(t, b->reward, b->discount, next_v);
     return (trop_td){trop_rows(t, q, 0, rows), y};
 }

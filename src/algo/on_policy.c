@@ -3,7 +3,7 @@
 #include "rl/advantage.h"
 
 enum { GAE, MONTE_CARLO };
-enum { ROWS_AT_ONCE = 256 };
+enum { ROWS_AT_ONCE = 128 };
 
 #define ROWS(X) TROP_ROLLOUT_OPTIONS(X) TROP_SEQUENCE_OPTION(X)
 #define TROP_OPTIONS_STRUCT trop_on_policy_options
@@ -17,20 +17,31 @@ static trop_tensor upload_states(trop_tape *t, const trop_rollout *r, const floa
 }
 
 /* Each row has the state that the policy really had there, so it can be valued by itself. */
+static trop_tensor values_from(trop_on_policy *self, trop_tape *t, int first)
+{
+    const trop_rollout *r = &self->rollout;
+    const trop_senses *senses = &self->learner.policy->senses;
+    trop_shape shape = {1, TROP_MIN(r->rows - first, ROWS_AT_ONCE), senses->size};
+    trop_tensor raw = trop_input(t, r->all.observation + (size_t)first * senses->size, shape);
+    trop_observed obs = trop_observe(t, senses, raw);
+    obs.state = upload_states(t, r, r->states, first, shape.rows);
+    return trop_forward(t, &self->value, obs);
+}
+
+/* A pass takes two blocks of rows, so that two threads can take one each. */
 static trop_status predict_values(trop_on_policy *self)
 {
     trop_rollout *r = &self->rollout;
     trop_tape *t = self->learner.tape;
-    const trop_senses *senses = &self->learner.policy->senses;
-    for (int first = 0; first < r->rows; first += ROWS_AT_ONCE) {
-        trop_shape shape = {1, TROP_MIN(r->rows - first, ROWS_AT_ONCE), senses->size};
+    for (int first = 0; first < r->rows; first += 2 * ROWS_AT_ONCE) {
+        int second = first + ROWS_AT_ONCE;
         trop_tape_begin(t);
-        trop_tensor raw = trop_input(t, r->all.observation + (size_t)first * senses->size, shape);
-        trop_observed obs = trop_observe(t, senses, raw);
-        obs.state = upload_states(t, r, r->states, first, shape.rows);
-        trop_tensor value = trop_forward(t, &self->value, obs);
+        trop_tensor values = values_from(self, t, first);
+        trop_tensor more = second < r->rows ? values_from(self, t, second) : NULL;
         TROP_TRY(trop_tape_end(t));
-        TROP_TRY(trop_read(t, value, r->all.value + first));
+        TROP_TRY(trop_read(t, values, r->all.value + first));
+        if (more)
+            TROP_TRY(trop_read(t, more, r->all.value + second));
     }
     return TROP_OK;
 }

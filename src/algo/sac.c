@@ -3,20 +3,22 @@
 
 #include "algo/algorithms.h"
 
-trop_tensor trop_temperature(const trop_soft_learner *m, trop_tape *t)
+trop_tensor trop_next_soft_value(trop_soft_learner *m, trop_tape *t, trop_tensor q,
+                                 trop_tensor log_prob)
 {
-    return m->log_alpha ? trop_exp(t, m->log_alpha) : trop_scalar(t, m->options.ent_coef.value);
+    m->alpha = m->log_alpha ? trop_exp(t, m->log_alpha) : trop_scalar(t, m->options.ent_coef.value);
+    return trop_soft_value(t, q, m->alpha, log_prob);
 }
 
 /* Eqs. 3 and 5: y = r + discount (min Q'(s', a') - alpha log pi(a'|s')). */
 static trop_td evaluate(trop_off_policy *self, trop_tape *t, const trop_batch *b)
 {
-    const trop_soft_learner *m = (trop_soft_learner *)self;
+    trop_soft_learner *m = (trop_soft_learner *)self;
     const trop_actor_critic *ac = &m->ac;
     trop_sample next =
         trop_squashed_gaussian(t, trop_policy_distribution(t, ac->actor, b->next_obs));
     trop_tensor next_q = trop_min(t, trop_q_values(t, &ac->targets, b->next_obs, next.action));
-    trop_tensor next_v = trop_soft_value(t, next_q, trop_temperature(m, t), next.log_prob);
+    trop_tensor next_v = trop_next_soft_value(m, t, next_q, next.log_prob);
     trop_tensor y = trop_td_target(t, b->reward, b->discount, next_v);
     return (trop_td){trop_q_values(t, &ac->critics, b->obs, b->action), y};
 }
@@ -39,7 +41,7 @@ void trop_improve_soft_actor(trop_soft_learner *m, trop_tape *t, trop_distributi
                              trop_observed obs)
 {
     trop_actor_critic *ac = &m->ac;
-    trop_tensor alpha = trop_temperature(m, t);
+    trop_tensor alpha = m->alpha;
 
     /* Eq. 9: raise the soft value of the policy's own actions. */
     trop_sample pi = trop_squashed_gaussian(t, policy);

@@ -29,12 +29,15 @@ typedef struct {
     trop_actor_critic ac;
     trop_soft_options options;
     trop_tensor log_alpha; /* NULL if the temperature is fixed. */
+    trop_tensor alpha;     /* Of the current pass. */
     trop_optimiser alpha_adam;
 } trop_soft_learner;
 
 trop_status trop_soft_learner_init(trop_soft_learner *m, trop_off_policy_rule rule);
 
-trop_tensor trop_temperature(const trop_soft_learner *m, trop_tape *t);
+/* Q - alpha log pi. It finds the temperature, alpha, for the rest of its pass. */
+trop_tensor trop_next_soft_value(trop_soft_learner *m, trop_tape *t, trop_tensor q,
+                                 trop_tensor log_prob);
 
 /* One step of the actor, whose distribution for obs is given, and one of the temperature. */
 void trop_improve_soft_actor(trop_soft_learner *m, trop_tape *t, trop_distribution policy,

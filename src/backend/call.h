@@ -51,4 +51,15 @@ static inline bool trop_operand_overlaps(const trop_operand *operand, const void
            (uintptr_t)start < (uintptr_t)operand->start + operand->bytes;
 }
 
+/* Whether either call writes memory that the other uses. */
+static inline bool trop_operands_conflict(const trop_operand_list *ones,
+                                          const trop_operand_list *others)
+{
+    for (const trop_operand *a = ones->at; a < ones->at + ones->count; a++)
+        for (const trop_operand *b = others->at; b < others->at + others->count; b++)
+            if ((a->is_written || b->is_written) && trop_operand_overlaps(a, b->start, b->bytes))
+                return true;
+    return false;
+}
+
 #endif

@@ -75,22 +75,26 @@ static void follow_schedule(trop_tape *t, trop_optimiser *optimiser)
                       sizeof(float));
 }
 
-/* A large group is summed in slices, which threads can share without changing the result. Its size
- * is whole cache lines, so the slices are equal. */
-static void sum_squares(trop_tape *t, const trop_weights *group, float *out, bool add)
+/* Each group is summed apart, and a large one in slices, so that threads can share the work without
+ * changing the result. A group is whole cache lines, so its slices are equal. */
+static void find_squared_norm(trop_tape *t, trop_weights *const *groups, float *out)
 {
     enum { LARGE = 1 << 16, SLICES = 16 };
-    trop_sum sum = {group->gradients,           group->gradients, .outer = 1,
-                    .length = (int)group->size, .inner = 1,       .scale = 1};
-    if (group->size >= LARGE && (sum.out = trop_tape_floats(t, SLICES))) {
-        sum.outer = SLICES;
-        sum.length /= SLICES;
-        t->device->sum(t->device, &sum);
-        sum = (trop_sum){sum.out, .outer = 1, .length = SLICES, .inner = 1, .scale = 1};
+    bool has_parts = groups[1] || groups[0]->size >= LARGE;
+    float *parts = has_parts ? trop_tape_floats(t, (size_t)SLICES * TROP_MOST_GROUPS) : out;
+    if (!parts)
+        return;
+    int count = 0;
+    for (const trop_weights *group; (group = *groups); groups++) {
+        int slices = group->size >= LARGE ? SLICES : 1;
+        t->device->sum(t->device, &(trop_sum){group->gradients, group->gradients, parts + count,
+                                              .outer = slices, .length = (int)group->size / slices,
+                                              .inner = 1, .scale = 1});
+        count += slices;
     }
-    sum.out = out;
-    sum.add = add;
-    t->device->sum(t->device, &sum);
+    if (has_parts)
+        t->device->sum(t->device, &(trop_sum){parts, .out = out, .outer = 1, .length = count,
+                                              .inner = 1, .scale = 1});
 }
 
 static void step(trop_tape *t, trop_tensor loss, float sign, trop_optimiser *optimiser,
@@ -104,8 +108,7 @@ static void step(trop_tape *t, trop_tensor loss, float sign, trop_optimiser *opt
         return;
     follow_schedule(t, optimiser);
 
-    for (int g = 0; optimiser->groups[g]; g++)
-        sum_squares(t, optimiser->groups[g], &plan->squared_norm, g > 0);
+    find_squared_norm(t, optimiser->groups, &plan->squared_norm);
     bool is_adam = o->optimizer == ADAM;
     double beta2 = o->beta2.is_set ? o->beta2.value : is_adam ? 0.999 : 0.99;
     float mean_rate = is_adam ? (float)(1 - o->beta1) : 1, square_rate = (float)(1 - beta2);

@@ -24,7 +24,7 @@ if(NOT TROPISM_SANITIZE AND NOT CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
     set(NEON_SOURCES ${CMAKE_CURRENT_LIST_DIR}/neon_main.c
       ${BACKEND}/call.c ${BACKEND}/check.c ${BACKEND}/check_call.c ${BACKEND}/check_pass.c
       ${BACKEND}/device.c ${BACKEND}/cpu/cpu.c ${BACKEND}/cpu/scalar.c ${BACKEND}/cpu/baseline.c
-      ${PROJECT_SOURCE_DIR}/src/base/pool.c
+      ${BACKEND}/cpu/branches.c ${PROJECT_SOURCE_DIR}/src/base/pool.c
       ${PROJECT_SOURCE_DIR}/src/base/status.c ${PROJECT_SOURCE_DIR}/src/base/text.c)
     foreach(source ${NEON_SOURCES})
       get_filename_component(name ${source} NAME_WE)

@@ -11,6 +11,7 @@
 #define SPARSE_ROWS 1
 #define SPARSE_VECTORS 8
 #define SPARSE_PERCENT 66
+#define ROUGH_RECIPROCAL_ROOT _mm256_rsqrt_ps
 #define AT_LEAST _mm256_max_ps
 #define AT_MOST _mm256_min_ps
 #define NONZERO_LANES(x) \

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "backend/cpu/branches.h"
 #include "backend/cpu/float_mode.h"
 
 enum { CACHE_LINE = 64 };
@@ -12,12 +13,18 @@ enum { CACHE_LINE = 64 };
 #define PRODUCTS_PER_PART ((int64_t)1500000)
 #define PLACES_PER_PART ((int64_t)30000)
 
-static const trop_share whole = {0, 1};
+/* The least output of a layer that shows a pass to be more than acting. */
+enum { PLACES_OF_A_BATCH = 2048 };
+
+/* With a pool, the first layer over a batch settles whether the rest of its pass waits. */
+typedef enum { AT_ONCE, UNSETTLED, WAITING } timing;
 
 typedef struct {
     trop_device device;
     const trop_kernels *kernels;
     trop_float_mode callers_mode;
+    timing timing;
+    trop_branches *branches;
 } cpu;
 
 const trop_kernels *trop_cpu_kernels(size_t i)
@@ -37,6 +44,14 @@ const trop_kernels *trop_cpu_kernels(size_t i)
     return i < count ? sets[i] : NULL;
 }
 
+static void catch_up(cpu *self)
+{
+    if (self->timing != WAITING)
+        return;
+    trop_branches_run(self->branches, self->device.pool);
+    self->timing = AT_ONCE;
+}
+
 static void *allocate(trop_device *device, size_t bytes)
 {
     void *memory;
@@ -49,10 +64,11 @@ static void *allocate(trop_device *device, size_t bytes)
 
 static void release(trop_device *device, void *memory)
 {
-    (void)device;
+    catch_up((cpu *)device);
     free(memory);
 }
 
+/* It overtakes any waiting calls, none of which may use its memory. */
 static void upload(trop_device *device, void *to, const void *from, size_t bytes)
 {
     (void)device;
@@ -61,15 +77,14 @@ static void upload(trop_device *device, void *to, const void *from, size_t bytes
 
 static trop_status download(trop_device *device, void *to, const void *from, size_t bytes)
 {
-    upload(device, to, from, bytes);
+    catch_up((cpu *)device);
+    memcpy(to, from, bytes);
     return TROP_OK;
 }
 
 typedef struct {
     const trop_kernels *kernels;
-    const trop_matmul *product;
-    const trop_sum *terms;
-    trop_element_op op;
+    int op;
     const void *args;
     int rows, cols;
     trop_float_mode mode;
@@ -80,64 +95,82 @@ static void run_share(const void *context, trop_share share)
     const job *j = context;
     if (share.part > 0)
         trop_set_float_mode(j->mode);
-    if (j->product)
-        j->kernels->matmul(j->product, share);
-    else if (j->terms)
-        j->kernels->sum(j->terms, share);
-    else
-        j->kernels->map[j->op](j->args, j->rows, j->cols, share);
+    trop_run_kernel(j->kernels, j->op, j->args, j->rows, j->cols, share);
 }
 
-static void spread(trop_device *device, job j, int64_t most_parts)
+/* A large op is cut into parts. A small one may wait, for its branch to get a thread. */
+TROP_INLINE void run(cpu *self, int op, const void *args, int rows, int cols, int64_t parts)
 {
-    j.kernels = ((cpu *)device)->kernels;
-    trop_get_float_mode(&j.mode);
-    trop_pool_run(device->pool, run_share, &j, most_parts);
+    if (self->timing == WAITING) {
+        if (parts < 2 && trop_branches_add(self->branches, op, args, rows, cols))
+            return;
+        catch_up(self);
+    }
+    if (self->device.pool && parts > 1) {
+        job j = {self->kernels, op, args, rows, cols};
+        trop_get_float_mode(&j.mode);
+        trop_pool_run(self->device.pool, run_share, &j, parts);
+    } else {
+        trop_run_kernel(self->kernels, op, args, rows, cols, TROP_WHOLE);
+    }
+}
+
+/* Without memory for the calls to wait in, they only run more slowly. */
+static void settle(cpu *self, const trop_matmul *first, int64_t parts)
+{
+    if (parts < 2 && !self->branches)
+        self->branches = trop_branches_create(self->kernels);
+    bool waits = parts < 2 && self->branches && trop_branches_may_follow(self->branches, first);
+    self->timing = waits ? WAITING : AT_ONCE;
 }
 
 static void matmul(trop_device *device, const trop_matmul *m)
 {
+    cpu *self = (cpu *)device;
+    if (!device->pool) {
+        self->kernels->matmul(m, TROP_WHOLE);
+        return;
+    }
     /* A thin layer is cut as its wide neighbours are, so that each core keeps its own rows. */
     int64_t rows = (int64_t)m->members * m->rows;
     int64_t places = rows * TROP_MAX(m->cols, m->depth);
     int64_t parts =
         TROP_MAX(rows * m->cols * m->depth / PRODUCTS_PER_PART, places / PLACES_PER_PART);
-    if (device->pool && parts > 1)
-        spread(device, (job){.product = m}, parts);
-    else
-        ((cpu *)device)->kernels->matmul(m, whole);
+    if (self->timing == UNSETTLED && rows * m->cols >= PLACES_OF_A_BATCH)
+        settle(self, m, parts);
+    run(self, TROP_OP_matmul, m, 0, 0, parts);
 }
 
 static void sum(trop_device *device, const trop_sum *terms)
 {
     int64_t places = (int64_t)terms->outer * terms->length * terms->inner;
-    if (device->pool && places >= 2 * PLACES_PER_PART && terms->outer > 1)
-        spread(device, (job){.terms = terms}, places / PLACES_PER_PART);
-    else
-        ((cpu *)device)->kernels->sum(terms, whole);
+    run((cpu *)device, TROP_OP_sum, terms, 0, 0, terms->outer > 1 ? places / PLACES_PER_PART : 1);
 }
 
 static void map(trop_device *device, trop_element_op op, const void *args, int rows, int cols)
 {
-    if (device->pool && rows * cols >= 2 * PLACES_PER_PART)
-        spread(device, (job){.op = op, .args = args, .rows = rows, .cols = cols},
-               rows * cols / PLACES_PER_PART);
-    else
-        ((cpu *)device)->kernels->map[op](args, rows, cols, whole);
+    run((cpu *)device, (int)op, args, rows, cols, rows * cols / PLACES_PER_PART);
 }
 
 static void begin(trop_device *device)
 {
-    ((cpu *)device)->callers_mode = trop_flush_denormals();
+    cpu *self = (cpu *)device;
+    catch_up(self);
+    self->callers_mode = trop_flush_denormals();
+    self->timing = UNSETTLED;
 }
 
 static void end(trop_device *device)
 {
-    trop_set_float_mode(((cpu *)device)->callers_mode);
+    cpu *self = (cpu *)device;
+    catch_up(self);
+    self->timing = AT_ONCE;
+    trop_set_float_mode(self->callers_mode);
 }
 
 static void close_cpu(trop_device *device)
 {
+    free(((cpu *)device)->branches);
     free(device);
 }
 

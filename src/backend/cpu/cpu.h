@@ -2,7 +2,7 @@
 #ifndef TROP_BACKEND_CPU_CPU_H
 #define TROP_BACKEND_CPU_CPU_H
 
-#include "backend/device.h"
+#include "backend/call.h"
 
 /* A kernel does its share of an op, on whichever thread calls it. */
 typedef struct {
@@ -14,6 +14,20 @@ typedef struct {
     /* Multiply-adds that touch no memory, for finding the core's peak. Returns the FLOPs done. */
     double (*burn)(int rounds);
 } trop_kernels;
+
+/* `op` and the rest are as in a trop_call. */
+static inline void trop_run_kernel(const trop_kernels *kernels, int op, const void *args, int rows,
+                                   int cols, trop_share share)
+{
+    if (op < TROP_ELEMENT_OP_COUNT)
+        kernels->map[op](args, rows, cols, share);
+    else if (op == TROP_OP_matmul)
+        kernels->matmul(args, share);
+    else
+        kernels->sum(args, share);
+}
+
+#define TROP_WHOLE ((trop_share){0, 1})
 
 extern const trop_kernels trop_scalar_kernels, trop_baseline_kernels;
 extern const trop_kernels trop_avx2_kernels, trop_avx512_kernels;

@@ -7,7 +7,7 @@
  *   SPARSE_PERCENT               the share of nonzero entries below which that tile is the faster
  *   NONZERO_LANES(x)             a bit for each of the LANES floats at x that is not zero
  *
- * and, if it has instructions for them, AT_LEAST, AT_MOST and ROUGH_RECIPROCAL_ROOT. */
+ * and, if it has them, AT_LEAST, AT_MOST, ROUGH_RECIPROCAL_ROOT and a NARROWER_SET. */
 #include "backend/cpu/cpu.h"
 #include "backend/cpu/sums.h"
 #include "backend/cpu/sweeps.h"

@@ -1,16 +1,5 @@
 #include "backend/cuda/schedule.h"
 
-/* Whether either job writes memory that the other uses. */
-static bool conflict(const trop_placed_job *first, const trop_placed_job *second)
-{
-    const trop_operand_list *ones = &first->operands, *others = &second->operands;
-    for (const trop_operand *a = ones->at; a < ones->at + ones->count; a++)
-        for (const trop_operand *b = others->at; b < others->at + others->count; b++)
-            if ((a->is_written || b->is_written) && trop_operand_overlaps(a, b->start, b->bytes))
-                return true;
-    return false;
-}
-
 static void merge_chains(trop_scheduler *s, int from, int into)
 {
     for (int i = 0; i < s->count; i++)
@@ -27,11 +16,12 @@ static void place(trop_scheduler *s, const trop_job *job)
     for (int i = s->count - 1; i >= 0; i--) {
         const trop_placed_job *earlier = &s->jobs[i];
         int level = earlier->level + (job->blocks != 1 || earlier->job.blocks != 1);
-        if (level > next->level && conflict(earlier, next))
+        if (level > next->level && trop_operands_conflict(&earlier->operands, &next->operands))
             next->level = level;
     }
     for (const trop_placed_job *earlier = s->jobs; earlier < next; earlier++)
-        if (earlier->level == next->level && conflict(earlier, next))
+        if (earlier->level == next->level &&
+            trop_operands_conflict(&earlier->operands, &next->operands))
             merge_chains(s, earlier->chain, next->chain);
     s->count++;
 }
