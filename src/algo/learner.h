@@ -5,8 +5,7 @@
 
 #include "data/replay.h"
 #include "nn/optimiser.h"
-#include "rl/actor.h"
-#include "rl/normalisers.h"
+#include "rl/hindsight.h"
 
 #define TROP_LEARNER_OPTIONS(X) \
     X(REAL, gamma, "0.99", 0, 1, "Discount per step") \

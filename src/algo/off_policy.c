@@ -82,6 +82,8 @@ static trop_status update(trop_learner *learner)
         trop_windows_sample(&self->windows, &self->replay, beta);
     else
         trop_replay_sample(&self->replay, host, beta);
+    if (self->hindsight)
+        TROP_TRY(trop_hindsight_relabel(self->hindsight, host));
 
     trop_tape_begin(t);
     trop_batch batch = has_windows ? upload_windows(self, t) : upload(self, t, host);
@@ -219,6 +221,19 @@ trop_status trop_off_policy_init(trop_off_policy *self, trop_off_policy_rule rul
     trop_metrics_declare(&learner->training.metrics, "train/target_mean");
     trop_metrics_declare(&learner->training.metrics, "train/replay_size");
     return store->arena.status;
+}
+
+trop_status trop_use_hindsight(trop_learner *learner, const trop_goals *goals)
+{
+    trop_off_policy *self = (trop_off_policy *)learner;
+    if (self->windows.count)
+        return trop_fail(TROP_BAD_INPUT,
+                         "her does not work with a recurrent policy, whose stored memories are of "
+                         "the real goal; use frame_stack, or set her to false");
+    trop_hindsight_plan plan = {learner->settings,        goals,
+                                &learner->policy->senses, &self->replay,
+                                &learner->normalisers,    self->sampled.count};
+    return trop_hindsight_create(&plan, &learner->store.arena, &self->hindsight);
 }
 
 trop_optimiser_options trop_critic_optimiser_options(const trop_off_policy *self)

@@ -32,7 +32,7 @@
 #define TROP_SEQUENCE_REPLAY_OPTIONS(X) TROP_MEMORY_OPTIONS(X) TROP_WINDOW_OPTIONS(X)
 
 #define TROP_OFF_POLICY_OPTIONS(X) \
-    TROP_COMMON_OPTIONS(X) TROP_WARM_UP_OPTIONS(X) TROP_REPLAY_OPTIONS(X)
+    TROP_COMMON_OPTIONS(X) TROP_WARM_UP_OPTIONS(X) TROP_REPLAY_OPTIONS(X) TROP_HINDSIGHT_OPTIONS(X)
 
 typedef struct {
     TROP_REPLAY_OPTIONS(TROP_OPTION_FIELD)
@@ -67,7 +67,8 @@ struct trop_off_policy {
     trop_off_policy_rule rule;
     trop_replay replay;
     trop_transitions sampled, newest;
-    trop_windows windows; /* In place of `sampled`, for a recurrent policy. */
+    trop_windows windows;      /* In place of `sampled`, for a recurrent policy. */
+    trop_hindsight *hindsight; /* NULL without the option her. */
     trop_encodings encodings[2];
     float *q, *y;
 
@@ -78,6 +79,9 @@ struct trop_off_policy {
 
 /* `members` is how many critics q has. */
 trop_status trop_off_policy_init(trop_off_policy *self, trop_off_policy_rule rule, int members);
+
+/* Call it for a new learner with the option her. The goals must outlast the learner. */
+trop_status trop_use_hindsight(trop_learner *learner, const trop_goals *goals);
 
 /* The learner's options for an optimiser: that of Q, and another that may have a rate of its own.
  */

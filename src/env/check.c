@@ -7,7 +7,7 @@
 
 #include "base/random.h"
 #include "base/text.h"
-#include "env/env.h"
+#include "env/check_goals.h"
 #include "env/vectoriser.h"
 
 enum {
@@ -181,12 +181,17 @@ static void report_episodes(const checker *c, const survey *s)
 static trop_status check_values_and_episodes(const checker *c)
 {
     survey s = {0};
+    trop_goal_survey goals = {0};
     TROP_TRY(reset(c, 0));
     survey_step(&s, c->env);
     for (int n = 0; n < (c->summary->episodes ? SURVEY_STEPS : LONGEST_EPISODE); n++) {
         TROP_TRY(step(c, n, (entry_range){0}));
         survey_step(&s, c->env);
+        TROP_TRY(trop_goal_survey_step(&goals, c->env));
     }
+    trop_goal_survey_finish(&goals, c->env);
+    if (goals.cure)
+        report(c, WARNING, goals.cure, "%s", goals.problem);
     report_values(c, &s);
     report_episodes(c, &s);
     return TROP_OK;

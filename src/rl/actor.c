@@ -8,6 +8,13 @@ enum { RANDOM_WARM_UP, POLICY_WARM_UP };
 #define TROP_OPTIONS_STRUCT trop_actor_options
 static const trop_option_group group = TROP_OPTION_GROUP(ROWS);
 
+trop_actor_options trop_actor_options_of(const trop_settings *settings)
+{
+    trop_actor_options options;
+    trop_settings_read(settings, &group, &options);
+    return options;
+}
+
 static trop_shape weight_noise_shape(const trop_actor *actor)
 {
     trop_shape shape = actor->policy->network.log_std->shape;
@@ -21,7 +28,7 @@ trop_status trop_actor_init(trop_actor *actor, const trop_policy *policy,
     *actor = (trop_actor){.store.device = policy->store.device, .policy = policy, .plan = *plan};
     trop_store *store = &actor->store;
     size_t streams = plan->streams, actions = streams * policy->spaces.action.size;
-    trop_settings_read(settings, &group, &actor->options);
+    actor->options = trop_actor_options_of(settings);
     TROP_TRY(trop_exploration_init(&actor->exploration, store, settings, &policy->spaces,
                                    plan->streams, seed));
     TROP_TRY(trop_chunk_init(&actor->chunk, store, plan->layout, plan->streams, plan->steps));
@@ -141,14 +148,12 @@ static trop_step step_of(trop_actor *actor, int stream, const trop_env_results *
     trop_step step = {.observation = memory_of(actor, stream),
                       .action = actor->action + i * policy->spaces.action.size,
                       .log_prob = actor->log_prob[i],
-                      .reward = (float)o->reward_scale * results->reward[i],
                       .next_observation =
                           results->observation + i * policy->spaces.observation_size,
                       .next_kind = kind_after(results->outcome[i]),
                       .state = memory_of(actor, stream) + senses->size,
                       .next_state = actor->next_states + i * trop_state_size_of(policy)};
-    if (step.next_kind == TROP_ROW_TERMINATED && o->terminal_reward.is_set)
-        step.reward = (float)o->terminal_reward.value;
+    step.reward = trop_shaped_reward(o, results->reward[i], step.next_kind == TROP_ROW_TERMINATED);
     if (!senses->is_raw) {
         trop_percept_follow(senses->percept, actor->next_percept, step.observation, step.action);
         trop_senses_pack(senses, step.next_observation, actor->next_percept);

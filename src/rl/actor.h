@@ -26,6 +26,16 @@ typedef struct {
     TROP_SHAPING_OPTIONS(TROP_OPTION_FIELD)
 } trop_actor_options;
 
+trop_actor_options trop_actor_options_of(const trop_settings *settings);
+
+/* What is learned from, in place of the environment's reward. */
+static inline float trop_shaped_reward(const trop_actor_options *o, float reward, bool is_terminal)
+{
+    if (is_terminal && o->terminal_reward.is_set)
+        return (float)o->terminal_reward.value;
+    return (float)o->reward_scale * reward;
+}
+
 /* What a learner wants in each chunk. */
 typedef struct {
     trop_layout layout;

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 
+#include "algo/off_policy.h"
 #include "base/text.h"
 #include "env/vectoriser.h"
 #include "run/checkpoint.h"
@@ -133,6 +134,19 @@ static trop_status share_threads(trop_agent *agent)
     return TROP_OK;
 }
 
+static trop_status add_hindsight(trop_agent *agent)
+{
+    if (!trop_hindsight_options_of(&agent->options->settings).her)
+        return TROP_OK;
+    if (trop_agent_has_own_loop(agent))
+        return trop_fail(TROP_BAD_INPUT,
+                         "her needs an environment that judges goals, which %s is not; make it a "
+                         "task with goals, or set her to false",
+                         agent->env->id);
+    TROP_TRY(trop_goals_require(&agent->env->goals, "her", agent->env->id));
+    return trop_use_hindsight(agent->learner, &agent->env->goals);
+}
+
 static trop_status keep_state(trop_agent *agent)
 {
     trop_store *store = &agent->store;
@@ -172,6 +186,7 @@ static trop_status build(trop_agent *agent, const trop_agent_plan *plan)
     TROP_TRY(share_threads(agent));
     TROP_TRY(trop_learner_create(options->algorithm, settings, agent->policy, agent->env->copies,
                                  run->seed, &agent->learner));
+    TROP_TRY(add_hindsight(agent));
     TROP_TRY(trop_actor_init(&agent->actor, agent->acting_policy, settings, &agent->learner->wants,
                              run->seed));
     TROP_TRY(keep_state(agent));

@@ -136,10 +136,28 @@ static trop_status read_policy(trop_config_reader *r, const trop_yaml *node, con
     return read_members(r, node, rules);
 }
 
+static trop_status read_replay_class(trop_config_reader *r, const trop_yaml *node,
+                                     const char *option)
+{
+    const char *text;
+    if (is_none(node))
+        return TROP_OK;
+    TROP_TRY(trop_config_text(r, node, &text));
+    const char *dot = strrchr(text, '.');
+    if (trop_same_name(dot ? dot + 1 : text, "HerReplayBuffer"))
+        return trop_config_set_text(r, option, "true");
+    return refuse(r, node, "it takes only HerReplayBuffer; leave it out to use the plain replay");
+}
+
 static trop_status read_replay(trop_config_reader *r, const trop_yaml *node, const char *unused)
 {
-    static const trop_config_rule rules[] = {{"handle_timeout_termination", require, "true"},
-                                             {NULL}};
+    static const trop_config_rule rules[] = {
+        {"handle_timeout_termination", require, "true"},
+        {"goal_selection_strategy", trop_config_set, "goal_selection_strategy"},
+        {"n_sampled_goal", trop_config_set, "n_sampled_goal"},
+        {"copy_info_dict", require, "false"},
+        {"online_sampling", require, "true"},
+        {NULL}};
     (void)unused;
     return read_members(r, node, rules);
 }
@@ -226,6 +244,6 @@ const trop_config_rule trop_zoo_rules[] = {
     {"frame_stack", require, "1"},
     {"env_wrapper", refuse, WRAPPER_CURE},
     {"vec_env_wrapper", refuse, WRAPPER_CURE},
-    {"replay_buffer_class", refuse, "leave it out to use the plain replay"},
+    {"replay_buffer_class", read_replay_class, "her"},
     {"callback", refuse, "leave it out, since it would run Python"},
     {NULL}};

@@ -16,6 +16,7 @@ typedef struct {
     const char *only;  /* The algorithms that the row is for; NULL is all that have the option. */
     effect effect;
     int side; /* Of a picture that the task must show. */
+    bool has_goals;
 } option_case;
 
 #define NOISY "noise_type=ornstein-uhlenbeck"
@@ -105,6 +106,10 @@ static const option_case cases[] = {
     {"priority_beta", "0.9", PRIORITISED},
     {"priority_eps", "1", PRIORITISED},
     {"initial_priority", "error", PRIORITISED},
+    {"her", "true", .has_goals = true},
+    {"goal_selection_strategy", "final", "her=true", .has_goals = true},
+    {"goal_selection_strategy", "episode", "her=true", .has_goals = true},
+    {"n_sampled_goal", "1", "her=true", .has_goals = true},
 
     {"noise_type", "normal", "noise_type=none"},
     {"noise_type", "ornstein-uhlenbeck", "noise_type=normal"},
@@ -207,6 +212,8 @@ static outcome run(const trop_algorithm *algorithm, const trop_options *known, c
                                              .terminates = true,
                                              .is_discrete = !algorithm->continuous,
                                              .reward = reward});
+    if (c->has_goals)
+        env = (trop_env_source){algorithm->continuous ? "FourRooms-v0" : "BitFlip-v0"};
     trop_agent *agent = agent_on(env, "%s%s", algorithm->name, words);
     outcome result = {0};
     if (c->effect == WATCHING)

@@ -6,7 +6,7 @@ import re
 import pytest
 import yaml
 
-UNHONOURED = ("env_wrapper", "replay_buffer_class")
+UNHONOURED = ("env_wrapper",)
 BRIEF = ("--steps", 1500, "--net-arch", 8, "--n-eval-episodes", 1, "--seed", 3)
 
 
@@ -64,6 +64,8 @@ def test_every_entry_of_the_zoo(samples, native, tmp_path, algorithm):
     task = "CartPole-v1" if algorithm == "dqn" else "Pendulum-v1"
     entries = yaml.safe_load(text)
     for name, entry in entries.items():
+        if "replay_buffer_class" in entry:  # It needs goals; see test_goals.py.
+            continue
         # The entry takes the name of a built-in task, so that the command can run it.
         renamed = re.sub(f"(?m)^{task}:", "Another-v0:", text) if name != task else text
         (tmp_path / "zoo.yml").write_text(re.sub(f"(?m)^{name}:", f"{task}:", renamed))

@@ -24,6 +24,8 @@ static const short_run short_runs[] = {
     {"Pendulum-v1", "sac" REPLAY},
     {"Pendulum-v1", "sac" REPLAY PRIORITIES "use_sde=true ent_coef=0.1"},
     {"Pendulum-v1", "crossq" REPLAY "critic_arch=16 renorm_warmup_steps=10"},
+    {"BitFlip-v0", "dqn" REPLAY PRIORITIES "her=true goal_selection_strategy=episode n_envs=2"},
+    {"GoalPendulum-v0", "sac" REPLAY "her=true frame_stack=2 normalize=true"},
     {"ConnectFour-v0", "dqn" REPLAY WINDOWS "recurrent=gru prioritized_replay=true n_steps=2"},
     {"ConnectFour-v0", "ppo n_steps=25 n_envs=2 n_epochs=2 recurrent=lstm recurrent_size=8 "
                        "sequence_length=10 batch_size=20"},

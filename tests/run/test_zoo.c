@@ -63,6 +63,8 @@ TEST(what_cannot_be_honoured_is_refused)
         {"policy: CnnPolicy", "line 1: policy is CnnPolicy"},
         {"frame_stack: 4", "frame_stack is 4"},
         {"env_wrapper: [a.B]", "cannot honour env_wrapper"},
+        {"replay_buffer_class: a.B", "it takes only HerReplayBuffer"},
+        {"replay_buffer_kwargs: dict(copy_info_dict=True)", "copy_info_dict is True"},
         {"callback: a.B", "cannot honour callback"},
         {"replay_buffer_kwargs: dict(handle_timeout_termination=False)", "termination is False"},
         {"policy_kwargs: dict(clip_mean=1)", "in policy_kwargs, tropism cannot honour clip_mean"},
