@@ -47,6 +47,8 @@ set_target_properties(command PROPERTIES OUTPUT_NAME tropism)
 # For bench/speed.py.
 add_executable(peak EXCLUDE_FROM_ALL bench/peak.c)
 target_link_libraries(peak PRIVATE engine)
+add_executable(cnn_update EXCLUDE_FROM_ALL bench/cnn_update.c)
+target_link_libraries(cnn_update PRIVATE engine)
 
 include(cmake/cuda.cmake)
 

@@ -6,7 +6,7 @@
 #define CLEAR_PADDING(pointer) /* Equal calls may then look different, which only costs time. */
 #endif
 
-#define EVERY_OP(X) TROP_ELEMENT_OPS(X) X(matmul, ) X(sum, )
+#define EVERY_OP(X) TROP_ELEMENT_OPS(X) X(matmul, ) X(convolve, ) X(sum, )
 
 void trop_call_set(trop_call *call, int op, const void *args, int rows, int cols)
 {
@@ -28,6 +28,8 @@ void trop_call_run(const trop_call *call, trop_device *device)
 {
     if (call->op == TROP_OP_matmul)
         device->matmul(device, &call->args.matmul);
+    else if (call->op == TROP_OP_convolve)
+        device->convolve(device, &call->args.convolve);
     else if (call->op == TROP_OP_sum)
         device->sum(device, &call->args.sum);
     else
@@ -236,7 +238,7 @@ OPERANDS(unstandardise)
     USES(precision, STATISTICS), USES(mean, STATISTICS), USES(along, STATISTICS);
 }
 
-#define STOPS(w) ((size_t)trop_stops(w, (w).height) * trop_stops(w, (w).width))
+#define STOPS(w) ((size_t)trop_patch_count(w))
 #define PIXELS(w) ((size_t)(w).height * (w).width)
 
 OPERANDS(patches)
@@ -249,6 +251,22 @@ OPERANDS(unpatch)
 {
     size_t patches = call->rows / PIXELS(a->window) * STOPS(a->window);
     USES(to, PLACES), USES(patches, patches * a->window.size * a->window.size * call->cols);
+}
+
+OPERANDS(convolve)
+{
+    size_t images = a->count * PIXELS(a->window) * a->window.channels;
+    size_t weight = (size_t)trop_patch_size(a->window) * a->filters;
+    size_t outputs = a->count * STOPS(a->window) * a->filters;
+    if (a->goal == TROP_MAKE_OUTPUTS)
+        USES(result, outputs), USES(images, images), USES(weight, weight), USES(bias, a->filters);
+    else if (a->goal == TROP_MAKE_WEIGHT)
+        USES(result, weight), USES(images, images), USES(outputs, outputs),
+            USES(bias_gradient, a->filters);
+    else
+        USES(result, images), USES(weight, weight), USES(outputs, outputs);
+    if (a->rectified)
+        USES(rectified, images);
 }
 
 OPERANDS(recall)

@@ -8,7 +8,7 @@
 #include "backend/device.h"
 
 /* These follow the element ops. */
-enum { TROP_OP_matmul = TROP_ELEMENT_OP_COUNT, TROP_OP_sum, TROP_OP_COUNT };
+enum { TROP_OP_matmul = TROP_ELEMENT_OP_COUNT, TROP_OP_convolve, TROP_OP_sum, TROP_OP_COUNT };
 
 #define TROP_ARGS_MEMBER(name, ...) trop_##name##_args name;
 typedef struct {
@@ -16,6 +16,7 @@ typedef struct {
     int rows, cols; /* The grid of an element op. */
     union {
         trop_matmul matmul;
+        trop_convolution convolve;
         trop_sum sum;
         TROP_ELEMENT_OPS(TROP_ARGS_MEMBER)
     } args;

@@ -107,6 +107,52 @@ static trop_status check_products(checker *c)
     return TROP_OK;
 }
 
+/* Convolutions */
+
+enum { QUICK_CONVOLUTIONS = 1 };
+static const struct {
+    trop_window window;
+    int count, filters;
+} convolution_shapes[] = {
+    /* Ragged, with an edge that no patch covers; gaps between patches; a single patch. */
+    {{8, 6, 3, 3, 2}, 3, 16},
+    {{7, 9, 1, 2, 3}, 2, 48},
+    {{3, 3, 5, 3, 1}, 1, 32},
+    /* Deep, and wide enough for every tile. */
+    {{4, 4, 32, 3, 1}, 2, 112},
+    /* Long runs, in several blocks of the weight, and for many patches. */
+    {{2, 3, 176, 2, 1}, 1, 80},
+    {{12, 10, 16, 4, 2}, 2, 16},
+    /* Several blocks of whole images, and then several blocks in each image. */
+    {{10, 10, 1, 2, 1}, 8, 32},
+    {{25, 24, 1, 2, 1}, 2, 16},
+};
+
+static trop_status check_convolutions(checker *c)
+{
+    enum { GOALS = TROP_MAKE_IMAGES + 1 };
+    for (int s = 0; s < (c->is_full ? TROP_COUNT(convolution_shapes) : QUICK_CONVOLUTIONS); s++) {
+        for (int variant = 0; variant < 2 * GOALS; variant++) {
+            trop_window w = convolution_shapes[s].window;
+            trop_convolution v = {.outputs = s % 2 ? TROP_FILLED(SPARSE) : NULL,
+                                  .goal = variant / 2,
+                                  .window = w,
+                                  .count = convolution_shapes[s].count,
+                                  .filters = convolution_shapes[s].filters,
+                                  .rectifies = variant % 2,
+                                  .add = variant % 2,
+                                  .adds_to_bias = (variant + s) % 2};
+            if (v.goal == TROP_MAKE_IMAGES && (variant + s / 2) % 2)
+                v.rectified = TROP_FILLED(SIGNED);
+            trop_call call;
+            trop_call_set(&call, TROP_OP_convolve, &v, 0, 0);
+            TRY_CALL(c, &call, "convolution of %d x [%d, %d, %d] by %d filters, variant %d: %s",
+                     v.count, w.height, w.width, w.channels, v.filters, variant);
+        }
+    }
+    return TROP_OK;
+}
+
 /* Sums */
 
 enum { QUICK_SUMS = 4 };
@@ -257,6 +303,8 @@ static trop_status check_all(checker *c)
         TROP_TRY(check_element_op(c, op));
     TROP_TRY(check_sums(c));
     TROP_TRY(check_products(c));
+    if (c->device->convolve)
+        TROP_TRY(check_convolutions(c));
     for (int pass = 0; pass < (c->is_full ? FULL_PASSES : 1); pass++)
         if (trop_check_pass(c->device, &c->random) != TROP_OK)
             return trop_fail(TROP_FAILED, "mixed pass %d: %s", pass, trop_last_error());

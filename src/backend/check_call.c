@@ -83,6 +83,9 @@ static float tolerance(const trop_call *call, float expected)
     float terms = 0;
     if (call->op == TROP_OP_matmul)
         terms = (float)call->args.matmul.depth * (float)call->args.matmul.members;
+    else if (call->op == TROP_OP_convolve)
+        terms = (float)(call->args.convolve.count * trop_patch_count(call->args.convolve.window) +
+                        trop_patch_size(call->args.convolve.window));
     else if (call->op == TROP_OP_sum)
         terms = (float)call->args.sum.length;
     return 1e-5F * (1 + fabsf(expected)) + 2e-7F * terms;

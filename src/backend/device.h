@@ -27,6 +27,8 @@ struct trop_device {
     trop_status (*download)(trop_device *device, void *to, const void *from, size_t bytes);
 
     void (*matmul)(trop_device *device, const trop_matmul *product);
+    /* NULL on a device that does better to write the patches out, and multiply them. */
+    void (*convolve)(trop_device *device, const trop_convolution *convolution);
     void (*sum)(trop_device *device, const trop_sum *sum);
     /* Runs an element op at every place of a grid, which has under 2^31 places. */
     void (*map)(trop_device *device, trop_element_op op, const void *args, int rows, int cols);

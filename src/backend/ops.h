@@ -1,5 +1,6 @@
-/* Every numeric op: the matrix product, the sum, and the element ops listed here. Element op NAME
- * is a struct trop_NAME_args and a function trop_NAME_at; listing it gives it to every back end. */
+/* Every numeric op: the matrix product, the convolution, the sum, and the element ops listed here.
+ * Element op NAME is a struct trop_NAME_args and a function trop_NAME_at; listing it gives it to
+ * every back end. */
 #ifndef TROP_BACKEND_OPS_H
 #define TROP_BACKEND_OPS_H
 
@@ -7,6 +8,7 @@
 #include "backend/ops/adam.h"
 #include "backend/ops/cells.h"
 #include "backend/ops/chance.h"
+#include "backend/ops/convolution.h"
 #include "backend/ops/formulas.h"
 #include "backend/ops/matmul.h"
 #include "backend/ops/moves.h"

@@ -1,3 +1,4 @@
+#include "backend/cpu/cpu.h"
 #include "support/bench.h"
 
 static trop_window window;
@@ -75,12 +76,104 @@ TEST(a_window_larger_than_the_image_is_refused)
     bench_close(&b);
 }
 
+static trop_tensor two_users_of_a_layer(trop_tape *t, const trop_tensor *in)
+{
+    trop_tensor features =
+        trop_convolve(t, in[0], (trop_window){3, 2, 1, 2, 1}, in[1], in[2], TROP_RELU);
+    trop_window second = {2, 1, TROP_FILTER_GRAIN, 1, 1};
+    trop_tensor first = trop_convolve(t, features, second, in[3], in[2], TROP_IDENTITY);
+    return trop_add(t, first,
+                    trop_convolve(t, features, second, trop_scale(t, in[3], 0.5),
+                                  trop_input(t, (float[TROP_FILTER_GRAIN]){1}, in[2]->shape),
+                                  TROP_IDENTITY));
+}
+
+TEST(gradients_add_up_where_the_device_convolves)
+{
+    enum { F = TROP_FILTER_GRAIN };
+    assert_gradients(two_users_of_a_layer, SHAPES({1, 1, 6}, {1, 4, F}, {1, 1, F}, {1, F, F}));
+}
+
+enum { MANY_IMAGES = 7, SIDE = 13, CHANNELS = 16, MANY_FILTERS = 32 };
+
+static void convolve_in_parts(const trop_kernels *kernels, trop_convolution v, int parts)
+{
+    for (int part = 0; part < parts; part++)
+        kernels->convolve(&v, (trop_share){part, parts});
+}
+
+TEST(any_number_of_threads_gives_the_same_bytes)
+{
+    enum { SIZE = MANY_IMAGES * SIDE * SIDE * MANY_FILTERS };
+    static float numbers[SIZE], results[2][SIZE + MANY_FILTERS];
+    const int parts[] = {2, 5, 11};
+    trop_random random = trop_random_stream(0, "numbers");
+    for (int i = 0; i < SIZE; i++)
+        numbers[i] = fmaxf(0, (float)trop_random_uniform(&random, -1, 1));
+    trop_convolution v = {.images = numbers,
+                          .weight = numbers,
+                          .outputs = numbers,
+                          .bias = numbers,
+                          .count = MANY_IMAGES,
+                          .filters = MANY_FILTERS};
+    for (int size = 3; size <= 4; size++) {
+        v.window = (trop_window){SIDE, SIDE, CHANNELS, size, 1};
+        for (v.goal = 0; v.goal <= TROP_MAKE_IMAGES; v.goal++) {
+            for (int i = -1; i < TROP_COUNT(parts); i++) {
+                v.result = memset(results[i >= 0], 1, sizeof results[0]);
+                v.bias_gradient = v.result + SIZE;
+                convolve_in_parts(trop_cpu_kernels(0), v, i < 0 ? 1 : parts[i]);
+                assert_memory_equal(v.result, results[0], sizeof results[0]);
+            }
+        }
+    }
+}
+
+static void assert_unpacked(trop_packed_image image)
+{
+    enum { ROWS = 2, WORDS = 300 };
+    static float words[ROWS * WORDS];
+    uint8_t *bytes = (uint8_t *)words;
+    for (size_t i = 0; i < sizeof words; i++)
+        bytes[i] = (uint8_t)(i * 7 + i / 256);
+    bench b;
+    bench_open(&b, NULL, SHAPES({1, 1, 1}));
+    trop_tape_begin(b.tape);
+    trop_tensor out =
+        trop_unpack_image(b.tape, trop_input(b.tape, words, (trop_shape){1, ROWS, WORDS}), image);
+    assert_ok(trop_tape_end(b.tape));
+    const float *got = out->value;
+    for (int row = 0; row < ROWS; row++)
+        for (int pixel = 0; pixel < image.pixels; pixel++)
+            for (int frame = 0; frame < image.frames; frame++)
+                for (int c = 0; c < image.channels; c++)
+                    assert_near(
+                        *got++,
+                        image.scale *
+                            (float)
+                                bytes[4 * (row * WORDS + image.first + frame * image.frame_stride) +
+                                      pixel * image.channels + c],
+                        0);
+    assert_int_equal(got - out->value, trop_size(out));
+    bench_close(&b);
+}
+
+TEST(frames_of_bytes_become_the_channels_of_an_image)
+{
+    for (int frames = 1; frames <= 4; frames++)
+        for (int channels = 1; channels <= 3; channels += 2)
+            assert_unpacked((trop_packed_image){3, 77, channels, frames, 61, 0.5F});
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gradients_are_slopes),
         cmocka_unit_test(values_are_those_of_the_definition),
         cmocka_unit_test(a_window_larger_than_the_image_is_refused),
+        cmocka_unit_test(gradients_add_up_where_the_device_convolves),
+        cmocka_unit_test(any_number_of_threads_gives_the_same_bytes),
+        cmocka_unit_test(frames_of_bytes_become_the_channels_of_an_image),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

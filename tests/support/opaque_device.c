@@ -140,7 +140,7 @@ static const trop_call *defer(opaque *self, int op, const void *args, int rows, 
     return &self->calls[self->count++];
 }
 
-/* The first operand of a product or a sum is its result. */
+/* The first operand of a product, a convolution or a sum is its result. */
 static void forbid_overwriting(opaque *self, const trop_call *call)
 {
     trop_operand_list operands = trop_call_operands(call);
@@ -155,6 +155,12 @@ static void matmul(trop_device *device, const trop_matmul *product)
     if (product->bias && (product->add || product->sum_members))
         BREACH(self, "matmul: bias excludes add and sum_members");
     forbid_overwriting(self, defer(self, TROP_OP_matmul, product, 0, 0));
+}
+
+static void convolve(trop_device *device, const trop_convolution *convolution)
+{
+    opaque *self = (opaque *)device;
+    forbid_overwriting(self, defer(self, TROP_OP_convolve, convolution, 0, 0));
 }
 
 static void sum(trop_device *device, const trop_sum *terms)
@@ -216,6 +222,7 @@ trop_device *opaque_device_open(void)
                                  .upload = upload,
                                  .download = download,
                                  .matmul = matmul,
+                                 .convolve = convolve,
                                  .sum = sum,
                                  .map = map,
                                  .begin = begin,

@@ -141,6 +141,13 @@ static void matmul(trop_device *device, const trop_matmul *m)
     run(self, TROP_OP_matmul, m, 0, 0, parts);
 }
 
+static void convolve(trop_device *device, const trop_convolution *v)
+{
+    int64_t outputs = (int64_t)v->count * trop_patch_count(v->window) * v->filters;
+    int64_t parts = outputs * trop_patch_size(v->window) / PRODUCTS_PER_PART;
+    run((cpu *)device, TROP_OP_convolve, v, 0, 0, v->count > 1 ? parts : 1);
+}
+
 static void sum(trop_device *device, const trop_sum *terms)
 {
     int64_t places = (int64_t)terms->outer * terms->length * terms->inner;
@@ -189,6 +196,7 @@ trop_status trop_cpu_open(const trop_kernels *kernels, trop_device **out)
                                  .upload = upload,
                                  .download = download,
                                  .matmul = matmul,
+                                 .convolve = convolve,
                                  .sum = sum,
                                  .map = map,
                                  .begin = begin,

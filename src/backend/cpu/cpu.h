@@ -9,6 +9,7 @@ typedef struct {
     const char *name;
     const char *description;
     void (*matmul)(const trop_matmul *product, trop_share share);
+    void (*convolve)(const trop_convolution *convolution, trop_share share);
     void (*sum)(const trop_sum *sum, trop_share share);
     void (*map[TROP_ELEMENT_OP_COUNT])(const void *args, int rows, int cols, trop_share share);
     /* Multiply-adds that touch no memory, for finding the core's peak. Returns the FLOPs done. */

@@ -8,6 +8,7 @@
  *   NONZERO_LANES(x)             a bit for each of the LANES floats at x that is not zero
  *
  * and, if it has them, AT_LEAST, AT_MOST, ROUGH_RECIPROCAL_ROOT and a NARROWER_SET. */
+#include "backend/cpu/convolve.h"
 #include "backend/cpu/cpu.h"
 #include "backend/cpu/sums.h"
 #include "backend/cpu/sweeps.h"
@@ -111,5 +112,10 @@ static double burn(int rounds)
 }
 
 #define ENTRY(name, ...) [TROP_OP_##name] = BEST_SWEEP(name),
-const trop_kernels KERNEL_SET = {
-    KERNEL_SET_NAME, KERNEL_SET_DESCRIPTION, matmul, sum, {TROP_ELEMENT_OPS(ENTRY)}, burn};
+const trop_kernels KERNEL_SET = {KERNEL_SET_NAME,
+                                 KERNEL_SET_DESCRIPTION,
+                                 matmul,
+                                 convolve,
+                                 sum,
+                                 {TROP_ELEMENT_OPS(ENTRY)},
+                                 burn};

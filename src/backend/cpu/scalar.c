@@ -30,6 +30,73 @@ static void matmul(const trop_matmul *m, trop_share share)
     }
 }
 
+/* Where number k of a patch lies. The patches of all the images are counted together. */
+static size_t in_images(trop_window w, int patch, int k)
+{
+    int across = trop_stops(w, w.width), run = w.size * w.channels;
+    size_t image = patch / trop_patch_count(w), stop = patch % trop_patch_count(w);
+    size_t y = stop / across * w.stride + k / run, x = stop % across * w.stride;
+    return ((image * w.height + y) * w.width + x) * w.channels + k % run;
+}
+
+static void make_outputs(const trop_convolution *v, int patches, int size)
+{
+    for (int patch = 0; patch < patches; patch++) {
+        for (int f = 0; f < v->filters; f++) {
+            double total = v->bias[f];
+            for (int k = 0; k < size; k++)
+                total += (double)v->images[in_images(v->window, patch, k)] *
+                         v->weight[k * v->filters + f];
+            v->result[patch * v->filters + f] =
+                trop_activate(v->rectifies ? TROP_RELU : TROP_IDENTITY, (float)total);
+        }
+    }
+}
+
+/* The bias is the weight of one more number in each patch, which is 1. */
+static void make_weight(const trop_convolution *v, int patches, int size)
+{
+    for (int k = 0; k <= size; k++) {
+        for (int f = 0; f < v->filters; f++) {
+            double total = 0;
+            for (int patch = 0; patch < patches; patch++)
+                total += (double)v->outputs[patch * v->filters + f] *
+                         (k < size ? v->images[in_images(v->window, patch, k)] : 1);
+            if (k < size)
+                trop_put(&v->result[k * v->filters + f], v->add, (float)total);
+            else
+                trop_put(&v->bias_gradient[f], v->adds_to_bias, (float)total);
+        }
+    }
+}
+
+static void make_images(const trop_convolution *v, int patches, int size)
+{
+    int numbers = v->count * v->window.height * v->window.width * v->window.channels;
+    for (int i = 0; i < numbers && !v->add; i++)
+        v->result[i] = 0;
+    for (int patch = 0; patch < patches; patch++) {
+        for (int k = 0; k < size; k++) {
+            double total = 0;
+            for (int f = 0; f < v->filters; f++)
+                total += (double)v->outputs[patch * v->filters + f] * v->weight[k * v->filters + f];
+            v->result[in_images(v->window, patch, k)] += (float)total;
+        }
+    }
+    for (int i = 0; i < numbers && v->rectified; i++)
+        v->result[i] = trop_through_slope(TROP_RELU, v->result[i], v->rectified[i]);
+}
+
+static void convolve(const trop_convolution *v, trop_share share)
+{
+    static void (*const make[])(const trop_convolution *, int,
+                                int) = {[TROP_MAKE_OUTPUTS] = make_outputs,
+                                        [TROP_MAKE_WEIGHT] = make_weight,
+                                        [TROP_MAKE_IMAGES] = make_images};
+    if (share.part == 0)
+        make[v->goal](v, v->count * trop_patch_count(v->window), trop_patch_size(v->window));
+}
+
 static void sum(const trop_sum *s, trop_share share)
 {
     for (size_t outer = 0; outer < (size_t)s->outer && share.part == 0; outer++) {
@@ -53,5 +120,6 @@ static void sum(const trop_sum *s, trop_share share)
 TROP_ELEMENT_OPS(LOOP)
 
 #define ENTRY(name, ...) map_##name,
-const trop_kernels trop_scalar_kernels = {"cpu:scalar", "the plain reference kernels", matmul,
-                                          sum,          {TROP_ELEMENT_OPS(ENTRY)},     NULL};
+const trop_kernels trop_scalar_kernels = {
+    "cpu:scalar", "the plain reference kernels", matmul, convolve,
+    sum,          {TROP_ELEMENT_OPS(ENTRY)},     NULL};

@@ -13,6 +13,8 @@ typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
 
 #define VEC_AT(pointer) (*(vec *)(pointer))
 #define QUAD_AT(pointer) (*(quad *)(pointer))
+/* For a kernel whose registers the loops around it would take, were it inlined. */
+#define OWN_REGISTERS __attribute__((noinline))
 #define CACHE_ALIGNED __attribute__((aligned(64)))
 
 /* A loop of constant length over registers must vanish, or they would live in memory. */

@@ -17,6 +17,17 @@ TROP_INLINE int trop_stops(trop_window window, int length)
     return (length - window.size) / window.stride + 1;
 }
 
+/* How many patches an image has, and how many numbers a patch has. */
+TROP_INLINE int trop_patch_count(trop_window window)
+{
+    return trop_stops(window, window.height) * trop_stops(window, window.width);
+}
+
+TROP_INLINE int trop_patch_size(trop_window window)
+{
+    return window.size * window.size * window.channels;
+}
+
 /* The grid has a row for each row of each patch, of size * channels numbers. */
 typedef struct {
     float *to;
