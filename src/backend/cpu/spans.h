@@ -14,14 +14,14 @@ enum {
 
 typedef float span_strip[SPAN_DEPTH * SPAN] CACHE_ALIGNED;
 
-/* For each bit k of the mask, adds a[k] times row k of the strip. */
-TROP_INLINE void add_masked(vec *sums, uint64_t mask, const float *a, const float *strip,
+/* For each bit k of the mask, adds a[k] times row k of a strip of spans. */
+TROP_INLINE void add_masked(vec *sums, uint64_t mask, const float *a, const float *spans,
                             const int vectors)
 {
     SETTLE(a);
     for (; mask; mask &= mask - 1) {
         ptrdiff_t k = __builtin_ctzll(mask);
-        const float *b = strip + k * SPAN;
+        const float *b = spans + k * SPAN;
         SETTLE(b);
         UNROLLED
         for (ptrdiff_t v = 0; v < vectors; v++)
