@@ -90,6 +90,22 @@ static trop_status check_product(checker *c, trop_matmul m)
     return TROP_OK;
 }
 
+/* Layers too large for a CPU's caches: with a ragged depth, and with several blocks of rows. */
+static const product_shape large_shapes[] = {{13, 320, 211, true}, {343, 192, 35, true}};
+
+static trop_status check_large_products(checker *c)
+{
+    for (int s = 0; s < TROP_COUNT(large_shapes); s++) {
+        for (int variant = 0; variant < 6; variant++) {
+            trop_matmul m = product_variant(large_shapes[s], s + 2 * variant);
+            m.activation = variant % 3 ? TROP_RELU : TROP_TANH;
+            m.slope_at = variant % 2 ? TROP_FILLED(SIGNED) : NULL;
+            TROP_TRY(check_product(c, m));
+        }
+    }
+    return TROP_OK;
+}
+
 /* The first shape gets every variant. The others get each layout with each start, several times
  * over in a full check, and the remaining options by chance. */
 static trop_status check_products(checker *c)
@@ -303,6 +319,8 @@ static trop_status check_all(checker *c)
         TROP_TRY(check_element_op(c, op));
     TROP_TRY(check_sums(c));
     TROP_TRY(check_products(c));
+    if (c->is_full)
+        TROP_TRY(check_large_products(c));
     if (c->device->convolve)
         TROP_TRY(check_convolutions(c));
     for (int pass = 0; pass < (c->is_full ? FULL_PASSES : 1); pass++)

@@ -42,7 +42,7 @@ TROP_INLINE void gathered_tile(const gathered *g, int first, const int rows, con
         for (int r = 0; r < rows; r++) {
             UNROLLED
             for (ptrdiff_t v = 0; v < vectors; v++)
-                sums[r][v] += a[r][k] * VEC_AT(b + v * LANES);
+                MULTIPLY_ADD(sums[r][v], a[r][k], VEC_AT(b + v * LANES));
         }
         b += vectors * LANES;
     }
@@ -77,7 +77,7 @@ GATHERED_KERNEL(two_vector_tile, NARROW_ROWS, 2)
 GATHERED_KERNEL(one_vector_tile, NARROW_ROWS, 1)
 
 /* One strip of columns, in pieces of depth whose part of b stays in the first-level cache. */
-static void gathered_strip(const gathered *whole, int col, gathered_kernel *tile, int rows,
+static void gathered_strip(const gathered *whole, int col, gathered_kernel *kernel, int rows,
                            int width)
 {
     float packed[STRIP_FLOATS] CACHE_ALIGNED;
@@ -94,7 +94,7 @@ static void gathered_strip(const gathered *whole, int col, gathered_kernel *tile
             g.b = pack(packed, width, g.b, g.depth, width);
         g.rectifies = whole->rectifies && piece == pieces - 1;
         for (int row = 0; row < g.rows; row += rows)
-            tile(&g, row);
+            kernel(&g, row);
         g.start = (matrix){g.c, g.cols, 1};
     }
 }

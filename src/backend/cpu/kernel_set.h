@@ -10,6 +10,7 @@
  * and, if it has them, AT_LEAST, AT_MOST, ROUGH_RECIPROCAL_ROOT and a NARROWER_SET. */
 #include "backend/cpu/convolve.h"
 #include "backend/cpu/cpu.h"
+#include "backend/cpu/large.h"
 #include "backend/cpu/sums.h"
 #include "backend/cpu/sweeps.h"
 #include "backend/cpu/thin.h"
@@ -76,6 +77,8 @@ static void multiply_rows(const trop_matmul *m, int member, trop_range rows)
                  .y = slope_at};
     if (is_thin)
         thin_product(&p);
+    else if (is_large(&p))
+        large_product(&p);
     else
         wide_product(&p);
     if (finishes && p.ending == AS_THEY_ARE)

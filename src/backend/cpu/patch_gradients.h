@@ -15,61 +15,51 @@ static bool has_whole_vectors(trop_window w)
     return w.size * w.channels % LANES == 0;
 }
 
-/* Up to SPAN_DEPTH patches, and the gradients of their outputs, filter by filter. */
-typedef struct {
-    span_strip strip;
-    float outputs[BLOCK_FILTERS * SPAN_DEPTH];
-    uint64_t masks[BLOCK_FILTERS];
-    const float *images;
-    const int *corners;
-    int count, filters;
-} patch_group;
-
-static void take_outputs(patch_group *g, const float *outputs, ptrdiff_t step)
-{
-    pack(g->outputs, SPAN_DEPTH, (matrix){outputs, 1, step}, g->filters, g->count);
-    for (int f = 0; f < g->filters; f++)
-        g->masks[f] = nonzero_mask(g->outputs + f * SPAN_DEPTH, g->count);
-}
-
-TROP_INLINE void add_span_to_weight(patch_group *g, const int *offsets, float *turned,
-                                    const int vectors)
+TROP_INLINE void gather_span(float *to, const float *images, const int *corners, int count,
+                             const int *offsets, const int vectors)
 {
     ptrdiff_t at[SPAN_VECTORS];
     UNROLLED
     for (int v = 0; v < vectors; v++)
         at[v] = offsets[v * LANES];
-    const float *images = g->images;
-    const int *corners = g->corners, count = g->count, filters = g->filters;
     for (ptrdiff_t i = 0; i < count; i++) {
         const float *patch = images + corners[i];
         SETTLE(patch);
         UNROLLED
         for (ptrdiff_t v = 0; v < vectors; v++)
-            VEC_AT(g->strip + i * SPAN + v * LANES) = VEC_AT(patch + at[v]);
-    }
-    for (int f = 0; f < filters; f++, turned += SPAN) {
-        vec sums[SPAN_VECTORS];
-        if (!g->masks[f])
-            continue;
-        UNROLLED
-        for (ptrdiff_t v = 0; v < vectors; v++)
-            sums[v] = VEC_AT(turned + v * LANES);
-        add_masked(sums, g->masks[f], g->outputs + f * SPAN_DEPTH, g->strip, vectors);
-        UNROLLED
-        for (ptrdiff_t v = 0; v < vectors; v++)
-            VEC_AT(turned + v * LANES) = sums[v];
+            VEC_AT(to + i * SPAN + v * LANES) = VEC_AT(patch + at[v]);
     }
 }
 
-static OWN_REGISTERS void add_group_to_weight(patch_group *g, const int *offsets, int rows,
-                                              float *turned)
+/* The transpose of some rows of the weight's gradient, for some of the filters. */
+typedef struct {
+    float spans[BLOCK_SPANS][BLOCK_FILTERS * SPAN] CACHE_ALIGNED;
+    const int *offsets; /* Of those rows, in a patch. */
+    int rows, filters;
+} weight_block;
+
+/* Takes up to SPAN_DEPTH patches. */
+static void add_patches(weight_block *w, const float *images, const int *corners, matrix outputs,
+                        int count)
 {
-    int k = 0;
-    for (; k + SPAN <= rows; k += SPAN, turned += BLOCK_FILTERS * SPAN)
-        add_span_to_weight(g, offsets + k, turned, SPAN_VECTORS);
-    if (k < rows)
-        add_span_to_weight(g, offsets + k, turned, SPAN_VECTORS / 2);
+    float terms[BLOCK_FILTERS * SPAN_DEPTH] CACHE_ALIGNED;
+    uint64_t masks[BLOCK_FILTERS];
+    span_strip patches;
+    strip s = {.a = take_terms(terms, masks, transposed(outputs), w->filters, count),
+               .b = {patches, SPAN, 1},
+               .c_step = SPAN,
+               .rows = w->filters,
+               .masks = masks};
+    for (int k = 0; k < w->rows; k += SPAN) {
+        s.cols = TROP_MIN(SPAN, w->rows - k);
+        if (s.cols == SPAN)
+            gather_span(patches, images, corners, count, w->offsets + k, SPAN_VECTORS);
+        else
+            gather_span(patches, images, corners, count, w->offsets + k, SPAN_VECTORS / 2);
+        s.y = s.c = w->spans[k / SPAN];
+        s.start = (matrix){s.c, SPAN, 1};
+        run_span(&s);
+    }
 }
 
 static void add_rows(float *total, matrix m, int rows, int cols)
@@ -101,28 +91,24 @@ static void add_turned(float *to, ptrdiff_t to_step, const float *turned, int ro
 static void add_block_to_weight(const trop_convolution *v, const int *offsets, trop_range rows,
                                 int filter)
 {
-    float turned[BLOCK_SPANS][BLOCK_FILTERS * SPAN] CACHE_ALIGNED;
-    patch_group g;
+    weight_block w;
+    w.offsets = offsets + rows.first;
+    w.rows = rows.end - rows.first;
+    w.filters = TROP_MIN(BLOCK_FILTERS, v->filters - filter);
+    for (int k = 0; k < w.rows; k += SPAN)
+        memset(w.spans[k / SPAN], 0, sizeof(float) * w.filters * SPAN);
     patch_block b;
-    g.filters = TROP_MIN(BLOCK_FILTERS, v->filters - filter);
-    for (int k = rows.first, span = 0; k < rows.end; k += SPAN)
-        memset(turned[span++], 0, sizeof(float) * g.filters * SPAN);
     for (start_blocks(&b, v->window, (trop_range){0, v->count}); next_block(&b);) {
-        const float *outputs = v->outputs + first_output(&b, v->filters) + filter;
-        g.images = v->images + first_pixel(&b);
-        for (int first = 0; first < b.count; first += SPAN_DEPTH) {
-            g.corners = b.corners + first;
-            g.count = TROP_MIN(SPAN_DEPTH, b.count - first);
-            take_outputs(&g, outputs + (size_t)first * v->filters, v->filters);
-            add_group_to_weight(&g, offsets + rows.first, rows.end - rows.first, turned[0]);
-        }
+        matrix outputs = {v->outputs + first_output(&b, v->filters) + filter, v->filters, 1};
+        for (int i = 0; i < b.count; i += SPAN_DEPTH)
+            add_patches(&w, v->images + first_pixel(&b), b.corners + i, from_cell(outputs, i, 0),
+                        TROP_MIN(SPAN_DEPTH, b.count - i));
         if (rows.first == 0)
-            add_rows(v->bias_gradient + filter, (matrix){outputs, v->filters, 1}, b.count,
-                     g.filters);
+            add_rows(v->bias_gradient + filter, outputs, b.count, w.filters);
     }
-    for (int k = rows.first, span = 0; k < rows.end; k += SPAN)
-        add_turned(v->result + (size_t)k * v->filters + filter, v->filters, turned[span++],
-                   TROP_MIN(SPAN, rows.end - k), g.filters);
+    for (int k = 0; k < w.rows; k += SPAN)
+        add_turned(v->result + (size_t)(rows.first + k) * v->filters + filter, v->filters,
+                   w.spans[k / SPAN], TROP_MIN(SPAN, w.rows - k), w.filters);
 }
 
 /* A block of patches, and the gradients of up to SPAN_DEPTH of their outputs. The strip has the
@@ -141,17 +127,22 @@ TROP_INLINE void add_span_to_images(const filter_group *g, const int *offsets, c
 {
     const matrix outputs = g->outputs;
     for (int i = 0, count = g->block->count; i < count; i++) {
-        vec sums[SPAN_VECTORS] = {{0}};
         if (!g->masks[i])
             continue;
-        add_masked(sums, g->masks[i], from_cell(outputs, i, 0).data, g->strip, vectors);
+        registers in;
+        in.a[0] = from_cell(outputs, i, 0).data;
+        SETTLE(in.a[0]);
+        UNROLLED
+        for (int v = 0; v < vectors; v++)
+            in.sums[0][v] = (vec){0};
+        add_masked_terms((tile){0, 0, 1, vectors}, &in, g->masks[i], g->strip, 1, SPAN);
         float *patch = g->images + g->block->corners[i], ragged[SPAN];
         UNROLLED
         for (ptrdiff_t v = 0; v < vectors; v++) {
             if (is_ragged)
-                VEC_AT(ragged + v * LANES) = sums[v];
+                VEC_AT(ragged + v * LANES) = in.sums[0][v];
             else
-                VEC_AT(patch + offsets[v * LANES]) += sums[v];
+                VEC_AT(patch + offsets[v * LANES]) += in.sums[0][v];
         }
         for (int col = 0; is_ragged && col < cols; col++)
             patch[offsets[col]] += ragged[col];

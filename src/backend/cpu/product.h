@@ -29,8 +29,7 @@ typedef struct {
 typedef void strip_kernel(const strip *);
 
 /* A strip that overhangs the last column works in full-width copies. */
-__attribute__((noinline)) static void run_overhanging(strip_kernel *kernel, strip s, int width,
-                                                      int cols)
+static OWN_REGISTERS void run_overhanging(strip_kernel *kernel, strip s, int width, int cols)
 {
     float staged[BLOCK_ROWS * WIDEST_STRIP] CACHE_ALIGNED,
         y[BLOCK_ROWS * WIDEST_STRIP] CACHE_ALIGNED;
@@ -131,8 +130,8 @@ static void sparse_product(const product *p)
     }
 }
 
-/* Whether a sample of a has enough zeros for the sparse tile to beat the dense one. */
-static bool looks_sparse(const product *p)
+/* Whether a sample of a has enough zeros for a sparse tile to beat the dense one. */
+static bool looks_sparse(const product *p, int most_percent)
 {
     enum { MOST_SAMPLES = 8 };
     size_t size = (size_t)p->rows * p->depth;
@@ -142,7 +141,7 @@ static bool looks_sparse(const product *p)
     size_t step = samples < MOST_SAMPLES ? MASK_BITS : (size - MASK_BITS) / (MOST_SAMPLES - 1);
     for (int i = 0; i < samples; i++)
         nonzero += __builtin_popcountll(nonzero_mask(p->a.data + i * step, MASK_BITS));
-    return nonzero * 100 < SPARSE_PERCENT * samples * MASK_BITS;
+    return nonzero * 100 < most_percent * samples * MASK_BITS;
 }
 
 static bool suits_sparse_kernel(const product *p)
@@ -157,7 +156,7 @@ static bool suits_sparse_kernel(const product *p)
     /* Neighbouring samples share their zeros, but neighbouring features do not. */
     if (SPARSE_ROWS > 1 && p->a.col_step != 1)
         return false;
-    return p->rows < 4 || looks_sparse(p);
+    return p->rows < 4 || looks_sparse(p, SPARSE_PERCENT);
 }
 
 static void wide_product(const product *p)

@@ -1,32 +1,46 @@
-/* One row of a product, a span of columns wide, summed over only those terms that are not zero.
- * A span has at least eight vectors, so that finding the next term costs less than using it. */
+/* A product that takes one row at a time, so that it skips every zero of a. Its tile, a span, has
+ * eight vectors: with fewer, finding the next term would cost as much as using it. */
 #ifndef TROP_BACKEND_CPU_SPANS_H
 #define TROP_BACKEND_CPU_SPANS_H
 
 #include "backend/cpu/product.h"
 
 enum {
-    SPAN_VECTORS = 8,
     SPAN = SPAN_VECTORS * LANES,
     HALF_SPAN = SPAN / 2,
-    SPAN_DEPTH = TROP_MIN(MASK_BITS, 4096 / SPAN), /* Half of a 32 KiB first-level cache. */
+    SPAN_DEPTH = TROP_MIN(MASK_BITS, STRIP_FLOATS / SPAN),
 };
 
 typedef float span_strip[SPAN_DEPTH * SPAN] CACHE_ALIGNED;
 
-/* For each bit k of the mask, adds a[k] times row k of a strip of spans. */
-TROP_INLINE void add_masked(vec *sums, uint64_t mask, const float *a, const float *spans,
-                            const int vectors)
+/* Copies a block of a to rows of SPAN_DEPTH, and finds its zeros. */
+static matrix take_terms(float *to, uint64_t *masks, matrix a, int rows, int depth)
 {
-    SETTLE(a);
-    for (; mask; mask &= mask - 1) {
-        ptrdiff_t k = __builtin_ctzll(mask);
-        const float *b = spans + k * SPAN;
-        SETTLE(b);
-        UNROLLED
-        for (ptrdiff_t v = 0; v < vectors; v++)
-            sums[v] += a[k] * VEC_AT(b + v * LANES);
+    pack(to, SPAN_DEPTH, a, rows, depth);
+    for (ptrdiff_t row = 0; row < rows; row++)
+        masks[row] = depth == SPAN_DEPTH ? nonzero_mask(to + row * SPAN_DEPTH, SPAN_DEPTH)
+                                         : nonzero_mask(to + row * SPAN_DEPTH, depth);
+    return (matrix){to, SPAN_DEPTH, 1};
+}
+
+TROP_INLINE void span_rows(const strip s, const int vectors)
+{
+    for (int row = 0; row < s.rows; row++) {
+        const tile t = {row, 0, 1, vectors};
+        registers in;
+        start_tile(&s, t, &in, 0);
+        add_masked_terms(t, &in, s.masks[row], s.b.data, 1, SPAN);
+        finish_tile(&s, t, &in);
     }
+}
+
+/* The strip is a span or half of one, and b is a span_strip. */
+static OWN_REGISTERS void run_span(const strip *s)
+{
+    if (s->cols == SPAN)
+        span_rows(*s, SPAN_VECTORS);
+    else
+        span_rows(*s, SPAN_VECTORS / 2);
 }
 
 #endif

@@ -8,7 +8,8 @@
 enum {
     TILE_COLS = TILE_VECTORS * LANES,
     SPARSE_COLS = SPARSE_VECTORS * LANES,
-    MASK_BITS = 64, /* The depth that the sparse kernel covers at once. */
+    SPAN_VECTORS = 8, /* See spans.h. */
+    MASK_BITS = 64,   /* The depth that the sparse kernel covers at once. */
 };
 
 /* What is cheap enough to do to the sums while they are in registers. */
@@ -33,7 +34,7 @@ typedef struct {
 } tile;
 
 typedef struct {
-    vec sums[TILE_ROWS][TROP_MAX(TILE_VECTORS, SPARSE_VECTORS)];
+    vec sums[TILE_ROWS][TROP_MAX(SPAN_VECTORS, SPARSE_VECTORS)];
     const float *a[TILE_ROWS];
 } registers;
 
@@ -62,6 +63,19 @@ TROP_INLINE void add_term(const tile t, registers *in, ptrdiff_t along_a, const 
         UNROLLED
         for (ptrdiff_t v = 0; v < t.vectors; v++)
             MULTIPLY_ADD(in->sums[r][v], in->a[r][along_a], VEC_AT(b + v * LANES));
+    }
+}
+
+/* Adds term k for each bit k of the mask. */
+TROP_INLINE void add_masked_terms(const tile t, registers *in, uint64_t left, const float *first_b,
+                                  const ptrdiff_t a_step, const ptrdiff_t b_step)
+{
+    while (left) {
+        ptrdiff_t k = __builtin_ctzll(left);
+        left &= left - 1;
+        const float *b = first_b + k * b_step;
+        SETTLE(b);
+        add_term(t, in, k * a_step, b);
     }
 }
 
@@ -145,13 +159,7 @@ TROP_INLINE void sparse_tile(const strip *s, int row, const int rows, const ptrd
     UNROLLED
     for (int r = 0; r < rows; r++)
         left |= s->masks[row + r];
-    while (left) {
-        ptrdiff_t k = __builtin_ctzll(left);
-        left &= left - 1;
-        const float *b = s->b.data + k * b_step;
-        SETTLE(b);
-        add_term(t, &in, k * a_step, b);
-    }
+    add_masked_terms(t, &in, left, s->b.data, a_step, b_step);
     finish_tile(s, t, &in);
 }
 
