@@ -24,6 +24,8 @@ static inline void trop_run_kernel(const trop_kernels *kernels, int op, const vo
         kernels->map[op](args, rows, cols, share);
     else if (op == TROP_OP_matmul)
         kernels->matmul(args, share);
+    else if (op == TROP_OP_convolve)
+        kernels->convolve(args, share);
     else
         kernels->sum(args, share);
 }
