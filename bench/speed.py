@@ -80,6 +80,12 @@ def parse_arguments() -> argparse.Namespace:
     add_choice("--cases", list(CASES), len(CASES))
     add_choice("--peers", [RLTOOLS, SB3, SBX], 3, nargs="*")
     add_choice("--goals", list(to_score.GOALS), 2)
+    add(
+        "--device",
+        choices=["cpu", "cpu:avx2"],
+        default="cpu",
+        help="the kernels that train and that find the peak (cpu, the fastest)",
+    )
     add("--rounds", type=count, default=5, help="turns that each contender takes (5)")
     add("--seconds", type=positive, default=1.5, help="length of a turn (1.5)")
     add("--seeds", type=count, default=10, help="runs for each goal (10; cheetah has at most 3)")
@@ -101,7 +107,7 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     given = parse_arguments()
     bench = Bench(
-        tropism=Tropism(given.build.resolve() / "tropism", given.script.absolute()),
+        tropism=Tropism(given.build.resolve() / "tropism", given.script.absolute(), given.device),
         peak_program=given.build.resolve() / "peak",
         cases=[case for case in CASES.values() if case.name in given.cases],
         peers=given.peers,

@@ -64,11 +64,13 @@ def new_run_folder() -> Iterator[Path]:
 class Tropism:
     native: Path
     script: Path  # The Python package's command, which opens Gymnasium's environments.
+    device: str = "cpu"
 
     def command(self, task: Task) -> Path:
         return self.script if task.is_mujoco else self.native
 
     def train(self, algorithm: str, task: Task, folder: Path, **options: Any) -> Words:
+        options["device"] = self.device
         flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
         return [self.command(task), "train", algorithm, task.name, "--out", folder, *flags]
 

@@ -45,7 +45,7 @@ def ratio(rates: Rates, name: str, other: str) -> float | None:
 
 def one_core_turns(bench: Bench, case: Case) -> Turns:
     turns: Turns = {
-        "peak": partial(program_turn, [bench.peak_program]),
+        "peak": partial(program_turn, [bench.peak_program, bench.tropism.device]),
         "tropism": partial(tropism_turn, bench.tropism, case, bench.seconds),
     }
     if program := bench.rltools_program(case.name):
