@@ -49,6 +49,9 @@ add_executable(peak EXCLUDE_FROM_ALL bench/peak.c)
 target_link_libraries(peak PRIVATE engine)
 add_executable(cnn_update EXCLUDE_FROM_ALL bench/cnn_update.c)
 target_link_libraries(cnn_update PRIVATE engine)
+add_library(frames MODULE EXCLUDE_FROM_ALL bench/frames.c)
+target_include_directories(frames PRIVATE include)
+set_target_properties(frames PROPERTIES PREFIX "")
 
 include(cmake/cuda.cmake)
 

@@ -81,7 +81,7 @@ lint: test-setup build venv .venv/has-test
 
 bench: build venv build-peers/has-bench
 	@scripts/install-packages bench
-	cmake --build build --target peak
+	cmake --build build --target peak cnn_update frames
 	build-peers/bin/python bench/speed.py $(ARGS)
 
 scores: test-setup venv

@@ -1,7 +1,7 @@
-/* cnn_update DEVICE BATCH UPDATES
+/* cnn_update DEVICE BATCH SECONDS
  *
- * Prints the seconds of each update of the Nature CNN, an update a line: from frames of bytes,
- * forward, backward and a step of Adam. bench/peers/cnn_update.py is the same in PyTorch. */
+ * Updates the Nature CNN: from frames of bytes, forward, backward and a step of Adam. Prints the
+ * updates and the seconds of each window on a line. peers/nature_cnn.py is the same in PyTorch. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -82,14 +82,17 @@ static trop_status update(learner *m)
     return trop_training_check(&m->training); /* This waits for a GPU. */
 }
 
-static trop_status time_updates(learner *m, const char *device, long updates)
+static trop_status time_updates(learner *m, const char *device, double seconds)
 {
+    const double window = 0.1; /* As in harness/contenders.py. */
     TROP_TRY(trop_device_open(device, &m->store.device));
     TROP_TRY(make_learner(m));
-    for (long i = 0; i < updates; i++) {
-        double start = trop_seconds();
-        TROP_TRY(update(m));
-        printf("%.9f\n", trop_seconds() - start);
+    TROP_TRY(update(m)); /* The first gets its memory. */
+    for (double end = trop_seconds() + seconds, start; (start = trop_seconds()) < end;) {
+        int updates = 0;
+        for (; trop_seconds() < start + window; updates++)
+            TROP_TRY(update(m));
+        printf("%d %.9f\n", updates, trop_seconds() - start);
     }
     return TROP_OK;
 }
@@ -99,8 +102,8 @@ int main(int count, char **words)
     static learner m;
     m.batch = count == 4 ? (int)strtol(words[2], NULL, 10) : 0;
     trop_status status = m.batch > 0
-                             ? time_updates(&m, words[1], strtol(words[3], NULL, 10))
-                             : trop_fail(TROP_BAD_INPUT, "usage: cnn_update DEVICE BATCH UPDATES");
+                             ? time_updates(&m, words[1], strtod(words[3], NULL))
+                             : trop_fail(TROP_BAD_INPUT, "usage: cnn_update DEVICE BATCH SECONDS");
     if (status != TROP_OK)
         fprintf(stderr, "%s\n", trop_last_error());
     return status;

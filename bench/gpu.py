@@ -1,4 +1,4 @@
-"""Times SAC updates on a GPU beside PyTorch's, and compares returns with the CPU's.
+"""Times updates on a GPU beside PyTorch's, and compares returns with the CPU's.
 
 Run it through bench/gpu.sh, which first builds tropism and checks the devices.
 """
@@ -8,14 +8,20 @@ import json
 import statistics
 import subprocess
 import tempfile
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
 
 import torch
-from gpu_torch import Sac, seconds_per_update
+from gpu_torch import Learner, Sac, seconds_per_update
+from harness.contenders import program_turn
+from peers.nature_cnn import NatureUpdate
 
 OBSERVATIONS, ACTIONS = 3, 1  # Pendulum's.
 # Width of both hidden layers, batch, and updates to time.
 SIZES = [(256, 256, 8000), (1024, 256, 3000), (1024, 4096, 400)]
+CNN_BATCH = 512
 RUNS = [
     "sac Pendulum-v1 --preset none --learning-rate 1e-3 --steps 10000",
     "ppo CartPole-v1 --preset none --steps 100000",
@@ -42,20 +48,33 @@ def our_seconds_per_update(command: str, width: int, batch: int, updates: int) -
     return result["seconds"] / result["updates"]
 
 
+def our_seconds_per_cnn_update(command: str) -> float:
+    program = Path(command).with_name("cnn_update")
+    return 1 / statistics.median(program_turn([program, "cuda", str(CNN_BATCH), "1"]))
+
+
+def compare(
+    name: str, batch: int, ours: Callable[[], float], peer: Callable[[bool], Learner], rounds: int
+) -> None:
+    times = [
+        [ours(), *(seconds_per_update(peer(as_graph), as_graph) for as_graph in (False, True))]
+        for _ in range(rounds)
+    ]
+    own, *others = (1e6 * statistics.median(column) for column in zip(*times, strict=True))
+    cells = " | ".join(f"{other:.0f} ({other / own:.1f}x)" for other in others)
+    print(f"| {name} | {batch} | {own:.0f} | {cells} |", flush=True)
+
+
 def compare_speed(command: str, rounds: int) -> None:
-    print(f"\nMicroseconds for a SAC update, median of {rounds}\n")
+    print(f"\nMicroseconds for an update, median of {rounds}\n")
     print("| network | batch | tropism | PyTorch, eager | PyTorch, as a CUDA graph |")
     print("| --- | --- | --- | --- | --- |")
     for width, batch, updates in SIZES:
-        times = []
-        for _ in range(rounds):
-            times.append([our_seconds_per_update(command, width, batch, updates)])
-            for as_graph in (False, True):
-                peer = Sac(OBSERVATIONS, ACTIONS, width, batch, as_graph)
-                times[-1].append(seconds_per_update(peer, as_graph))
-        ours, *peers = (1e6 * statistics.median(column) for column in zip(*times, strict=True))
-        cells = " | ".join(f"{peer:.0f} ({peer / ours:.1f}x)" for peer in peers)
-        print(f"| {width},{width} | {batch} | {ours:.0f} | {cells} |", flush=True)
+        ours = partial(our_seconds_per_update, command, width, batch, updates)
+        peer = partial(Sac, OBSERVATIONS, ACTIONS, width, batch)
+        compare(f"SAC, {width},{width}", batch, ours, peer, rounds)
+    ours = partial(our_seconds_per_cnn_update, command)
+    compare("Nature CNN", CNN_BATCH, ours, partial(NatureUpdate, CNN_BATCH, "cuda"), rounds)
 
 
 def cells(results: list[dict[str, float]]) -> str:

@@ -39,6 +39,6 @@ if [ "${1:-}" = pack ]; then
 fi
 
 cmake -G Ninja -B build-gpu --log-level=WARNING -DCMAKE_PREFIX_PATH="$brought"
-cmake --build build-gpu
+cmake --build build-gpu --target all cnn_update
 build-gpu/tropism list devices --check
 "${PYTHON:-python3}" bench/gpu.py build-gpu/tropism "$@"

@@ -1,8 +1,9 @@
-"""The update of soft actor-critic in PyTorch, as the peer of bench/gpu.py."""
+"""The peer of bench/gpu.py: soft actor-critic in PyTorch, and the timing of an update."""
 
 import copy
 import math
 import time
+from typing import Protocol
 
 import torch
 from torch import Tensor, nn
@@ -70,17 +71,21 @@ def minimise(loss: Tensor, optimiser: torch.optim.Optimizer) -> None:
     optimiser.step()
 
 
-def seconds_per_update(sac: Sac, as_graph: bool, updates: int = 200) -> float:
+class Learner(Protocol):
+    def update(self) -> None: ...
+
+
+def seconds_per_update(learner: Learner, as_graph: bool, updates: int = 200) -> float:
     stream = torch.cuda.Stream()
     stream.wait_stream(torch.cuda.current_stream())
     with torch.cuda.stream(stream):
         for _ in range(20):
-            sac.update()
-        update = sac.update
+            learner.update()
+        update = learner.update
         if as_graph:
             graph = torch.cuda.CUDAGraph()
             with torch.cuda.graph(graph, stream=stream):
-                sac.update()
+                learner.update()
             update = graph.replay
         torch.cuda.synchronize()
         start = time.perf_counter()

@@ -4,6 +4,9 @@ parts:
   one-core  steps a second, beside the core's peak and the peers
   bridge    ppo-cheetah beside Gymnasium's bare stepping rate
   memory    peak resident memory of sac-64
+  cnn       the Nature CNN's update, beside the core's peak and PyTorch
+  recurrent PPO with an LSTM, beside sb3-contrib's
+  frames    peak resident memory with a million Atari frames in the replay; needs 8 GB
   threads   two threads beside one
   growth    the cost of ten times the environments, replay, batch or steps
   to-score  time to a good policy
@@ -19,7 +22,7 @@ import math
 import sys
 from pathlib import Path
 
-from harness import growth, throughput, to_score
+from harness import growth, layers, throughput, to_score
 from harness.bench import Bench
 from harness.cases import CASES, RLTOOLS, SB3, SBX
 from harness.processes import Tropism
@@ -29,6 +32,9 @@ PARTS = {
     "one-core": throughput.one_core,
     "bridge": throughput.bridge,
     "memory": growth.memory,
+    "cnn": layers.cnn,
+    "recurrent": layers.recurrent,
+    "frames": layers.frames,
     "threads": throughput.threads,
     "growth": growth.growth,
     "to-score": to_score.to_score,
@@ -76,7 +82,7 @@ def parse_arguments() -> argparse.Namespace:
             help=f"of {' '.join(names)} ({'all' if usual == len(names) else f'the first {usual}'})",
         )
 
-    add_choice("--parts", list(PARTS), 3)
+    add_choice("--parts", list(PARTS), 6)
     add_choice("--cases", list(CASES), len(CASES))
     add_choice("--peers", [RLTOOLS, SB3, SBX], 3, nargs="*")
     add_choice("--goals", list(to_score.GOALS), 2)
@@ -98,7 +104,7 @@ def parse_arguments() -> argparse.Namespace:
         metavar="GOAL=S",
         help="a peer's time to a goal, taken earlier; for cheetah, by bench/peers/sb3_to_score.py",
     )
-    add("--build", type=Path, default=ROOT / "build", metavar="DIR", help="holds tropism and peak")
+    add("--build", type=Path, default=ROOT / "build", metavar="DIR", help="holds the programs")
     add("--script", type=Path, default=ROOT / ".venv/bin/tropism", help="tropism with Gymnasium")
     add("--out", type=Path, metavar="DIR", help="for speed.json and speed.svg (build/bench)")
     return parser.parse_args()

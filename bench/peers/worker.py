@@ -18,6 +18,7 @@ import mujoco
 import numpy as np
 from harness.cases import CASES, SB3, SBX, Case
 from harness.contenders import WINDOW_SECONDS
+from harness.layer_cases import LAYER_CASES, LSTM_WIDTH, PYTORCH, SB3_CONTRIB
 
 Advance = Callable[[], int]  # Works for a little while, and returns the steps that it took.
 
@@ -26,12 +27,17 @@ def learner(library: str, activations: Callable[[], dict[str, Any]], case: Case)
     from stable_baselines3.common.env_util import make_vec_env
     from stable_baselines3.common.logger import Logger
 
-    model = getattr(importlib.import_module(library), case.algorithm.upper())(
-        "MlpPolicy",
+    algorithm, policy, memory = case.algorithm.upper(), "MlpPolicy", {}
+    if library == "sb3_contrib":
+        algorithm, policy = f"Recurrent{algorithm}", "MlpLstmPolicy"
+        memory = {"lstm_hidden_size": LSTM_WIDTH, "shared_lstm": True, "enable_critic_lstm": False}
+    model = getattr(importlib.import_module(library), algorithm)(
+        policy,
         make_vec_env(case.task.name, n_envs=case.n_envs, seed=0),
         policy_kwargs={
             "net_arch": [case.width, case.width],
             "activation_fn": activations()[case.activation],
+            **memory,
         },
         seed=0,
         **case.options,
@@ -66,6 +72,19 @@ def flax_activations() -> dict[str, Any]:
     from flax import linen
 
     return {"relu": linen.relu, "tanh": linen.tanh}
+
+
+def nature_cnn(case: Case) -> Advance:
+    from nature_cnn import NatureUpdate
+
+    peer = NatureUpdate(case.options["batch_size"], "cpu")
+
+    def advance() -> int:
+        peer.update()
+        return 1
+
+    advance()
+    return advance
 
 
 def random_actions(case: Case) -> Any:
@@ -118,6 +137,8 @@ def take_turn(advance: Advance, seconds: float) -> list[float]:
 PEERS: dict[str, tuple[Callable[[Case], Advance], list[str]]] = {
     SB3: (partial(learner, "stable_baselines3", torch_activations), ["stable-baselines3", "torch"]),
     SBX: (partial(learner, "sbx", flax_activations), ["sbx-rl", "jax"]),
+    SB3_CONTRIB: (partial(learner, "sb3_contrib", torch_activations), ["sb3-contrib", "torch"]),
+    PYTORCH: (nature_cnn, ["torch"]),
     "Gymnasium": (bare_gymnasium, ["gymnasium"]),
     "MuJoCo": (bare_mujoco, ["mujoco"]),
 }
@@ -131,7 +152,7 @@ def main() -> None:
     with contextlib.redirect_stdout(sys.stderr):
         for name, seconds in map(str.split, sys.stdin):
             if name not in started:
-                started = {name: start(CASES[name])}
+                started = {name: start((CASES | LAYER_CASES)[name])}
             reply(json.dumps(take_turn(started[name], float(seconds))))
 
 

@@ -19,21 +19,47 @@ static bool is_large(const product *p)
            looks_sparse(p, LARGE_PERCENT);
 }
 
+static upcoming part_of(matrix m, int rows, int cols)
+{
+    return m.col_step == 1 ? (upcoming){m.data, m.row_step, rows, cols}
+                           : (upcoming){m.data, m.col_step, cols, rows};
+}
+
+typedef struct {
+    int row, rows;
+    int first_col, end_col;
+} large_block;
+
+/* What the strip after this one needs from memory: weights, or the place for their gradient. */
+static upcoming after(const product *p, large_block block, int k, int col)
+{
+    if (col + SPAN < block.end_col || k + SPAN_DEPTH >= p->depth)
+        col += SPAN, k = col < block.end_col ? k : 0;
+    else
+        col = block.first_col, k += SPAN_DEPTH;
+    int cols = TROP_MIN(SPAN, p->cols - col), depth = TROP_MIN(SPAN_DEPTH, p->depth - k);
+    if (cols <= 0)
+        return (upcoming){0};
+    if (p->a.col_step != 1 && k + depth == p->depth)
+        return part_of(from_cell((matrix){p->c, p->cols, 1}, block.row, col), block.rows, cols);
+    return part_of(from_cell(p->b, k, col), depth, cols);
+}
+
 /* It adds in the same order as the other kernels, so the choice changes no result. */
-static void large_block(const product *p, int row, int rows, int first_col, int end_col)
+static void make_block(const product *p, const large_block block)
 {
     static const float zeros[SPAN] CACHE_ALIGNED;
     float sums[LARGE_SUMS] CACHE_ALIGNED, terms[LARGE_ROWS * SPAN_DEPTH] CACHE_ALIGNED;
     uint64_t masks[LARGE_ROWS];
     span_strip packed;
     for (int k = 0; k < p->depth; k += SPAN_DEPTH) {
-        strip s = {.rows = rows, .depth = TROP_MIN(SPAN_DEPTH, p->depth - k), .masks = masks};
-        s.a = take_terms(terms, masks, from_cell(p->a, row, k), rows, s.depth);
+        strip s = {.rows = block.rows, .depth = TROP_MIN(SPAN_DEPTH, p->depth - k), .masks = masks};
+        s.a = take_terms(terms, masks, from_cell(p->a, block.row, k), s.rows, s.depth);
         bool is_last = k + s.depth == p->depth;
-        for (int col = first_col; col < end_col; col += SPAN) {
-            ptrdiff_t corner = (ptrdiff_t)row * p->cols + col;
-            float *partial = sums + (col - first_col) * rows;
-            s.cols = TROP_MIN(SPAN, end_col - col);
+        for (int col = block.first_col; col < block.end_col; col += SPAN) {
+            ptrdiff_t corner = (ptrdiff_t)block.row * p->cols + col;
+            float *partial = sums + (col - block.first_col) * s.rows;
+            s.cols = TROP_MIN(SPAN, block.end_col - col);
             s.b = pack(packed, SPAN, from_cell(p->b, k, col), s.depth, s.cols);
             s.start = k > 0    ? (matrix){partial, SPAN, 1}
                       : p->add ? (matrix){p->c + corner, p->cols, 1}
@@ -42,7 +68,7 @@ static void large_block(const product *p, int row, int rows, int first_col, int 
             s.c_step = is_last ? p->cols : SPAN;
             s.ending = is_last ? p->ending : AS_THEY_ARE;
             s.y = is_last && p->y ? p->y + corner : s.c;
-            run_span(&s);
+            run_span(&s, after(p, block, k, col));
         }
     }
 }
@@ -54,7 +80,7 @@ static void large_product(const product *p)
         /* Either way, b is read in the order in which it is stored. */
         int width = p->b.col_step == 1 ? LARGE_SUMS / (rows * SPAN) * SPAN : SPAN;
         for (int col = 0; col < p->cols; col += width)
-            large_block(p, row, rows, col, TROP_MIN(col + width, p->cols));
+            make_block(p, (large_block){row, rows, col, TROP_MIN(col + width, p->cols)});
     }
 }
 

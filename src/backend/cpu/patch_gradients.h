@@ -58,7 +58,7 @@ static void add_patches(weight_block *w, const float *images, const int *corners
             gather_span(patches, images, corners, count, w->offsets + k, SPAN_VECTORS / 2);
         s.y = s.c = w->spans[k / SPAN];
         s.start = (matrix){s.c, SPAN, 1};
-        run_span(&s);
+        run_span(&s, (upcoming){0});
     }
 }
 

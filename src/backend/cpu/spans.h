@@ -23,9 +23,26 @@ static matrix take_terms(float *to, uint64_t *masks, matrix a, int rows, int dep
     return (matrix){to, SPAN_DEPTH, 1};
 }
 
-TROP_INLINE void span_rows(const strip s, const int vectors)
+/* Runs of memory that a later strip will read. Fetching a few with each row hides the wait. */
+typedef struct {
+    const float *first;
+    ptrdiff_t step;
+    int runs, length;
+} upcoming;
+
+TROP_INLINE void fetch_runs(upcoming *next, int count)
 {
+    enum { LINE_FLOATS = 16, TO_SECOND_LEVEL = 2 };
+    for (; count > 0 && next->runs > 0; count--, next->runs--, next->first += next->step)
+        for (int i = 0; i < next->length; i += LINE_FLOATS)
+            __builtin_prefetch(next->first + i, 0, TO_SECOND_LEVEL);
+}
+
+TROP_INLINE void span_rows(const strip s, upcoming next, const int vectors)
+{
+    const int runs_per_row = (next.runs + s.rows - 1) / s.rows;
     for (int row = 0; row < s.rows; row++) {
+        fetch_runs(&next, runs_per_row);
         const tile t = {row, 0, 1, vectors};
         registers in;
         start_tile(&s, t, &in, 0);
@@ -35,12 +52,12 @@ TROP_INLINE void span_rows(const strip s, const int vectors)
 }
 
 /* The strip is a span or half of one, and b is a span_strip. */
-static OWN_REGISTERS void run_span(const strip *s)
+static OWN_REGISTERS void run_span(const strip *s, upcoming next)
 {
     if (s->cols == SPAN)
-        span_rows(*s, SPAN_VECTORS);
+        span_rows(*s, next, SPAN_VECTORS);
     else
-        span_rows(*s, SPAN_VECTORS / 2);
+        span_rows(*s, next, SPAN_VECTORS / 2);
 }
 
 #endif
