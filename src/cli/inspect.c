@@ -40,7 +40,9 @@ static void print_space(FILE *out, const char *label, const trop_space *space,
                         const trop_image *image)
 {
     float low = INFINITY, high = -INFINITY;
+    bool is_uniform = true;
     for (int i = 0; i < space->size; i++) {
+        is_uniform &= space->low[i] == space->low[0] && space->high[i] == space->high[0];
         low = fminf(low, space->low[i]);
         high = fmaxf(high, space->high[i]);
     }
@@ -51,7 +53,8 @@ static void print_space(FILE *out, const char *label, const trop_space *space,
         fprintf(out, "%d %s%s", space->size, space->kind == TROP_DISCRETE ? "choice" : "number",
                 space->size == 1 ? "" : "s");
     if (isfinite(low) || isfinite(high))
-        fprintf(out, " from %s to %s", trop_float_text(low).text, trop_float_text(high).text);
+        fprintf(out, is_uniform ? " from %s to %s" : " within %s to %s", trop_float_text(low).text,
+                trop_float_text(high).text);
     fputc('\n', out);
 }
 

@@ -35,14 +35,25 @@ void trop_put_score(trop_command *command, const trop_score *score)
     fprintf(command->out, " of %.0f steps\n", score->length_mean);
 }
 
+/* JSON holds only UTF-8, which a column's name need not be. */
+static json_t *json_of_any_text(trop_command *command, const char *text)
+{
+    json_t *json = json_string(text);
+    char *plain = json ? NULL : trop_arena_print(&command->arena, "%s", text);
+    for (char *c = plain; c && *c; c++)
+        *c = *c & 0x80 ? '?' : *c;
+    return json ? json : json_string(plain);
+}
+
 void trop_put_finding(void *user, const trop_finding *finding)
 {
     trop_command *command = user;
     const char *level = finding->is_error ? "error" : "warning";
     if (command->json)
         json_array_append_new(json_object_get(command->json, "findings"),
-                              json_pack("{s:s, s:s, s:s}", "level", level, "problem",
-                                        finding->problem, "cure", finding->cure));
+                              json_pack("{s:s, s:o, s:s}", "level", level, "problem",
+                                        json_of_any_text(command, finding->problem), "cure",
+                                        finding->cure));
     else
         trop_print(command->out, "%s: %s\n  %s\n", level, finding->problem, finding->cure);
 }

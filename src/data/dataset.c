@@ -3,7 +3,6 @@
 #include <stdarg.h>
 
 #include "base/text.h"
-#include "format/crc32c.h"
 
 enum { BYTES_BETWEEN_RELEASES = 2 << 20 };
 
@@ -157,15 +156,9 @@ void trop_dataset_release(const trop_dataset *dataset)
 uint32_t trop_dataset_checksum(const trop_dataset *dataset)
 {
     uint32_t crc = 0;
-    for (int c = 0; c < TROP_DATASET_COLUMNS; c++) {
-        const size_t size = trop_array_bytes(&dataset->columns[c]), most = BYTES_BETWEEN_RELEASES;
-        for (size_t done = 0; done < size; done += most) {
-            trop_bytes piece = {(const char *)dataset->columns[c].data + done,
-                                TROP_MIN(most, size - done)};
-            crc = trop_crc32c(crc, piece.data, piece.size);
-            trop_release_pages(piece);
-        }
-    }
+    for (int c = 0; c < TROP_DATASET_COLUMNS; c++)
+        crc = trop_array_crc(crc, &dataset->columns[c], true);
+    trop_dataset_release(dataset);
     return crc;
 }
 

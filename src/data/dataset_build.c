@@ -192,6 +192,9 @@ trop_status trop_dataset_create(const trop_dataset_plan *plan, trop_dataset **ou
         return trop_fail(TROP_BAD_INPUT,
                          "trop_dataset_create needs a plan, and a place for the dataset");
     *out = NULL;
+    if (plan->time_limit < 0)
+        return trop_fail(TROP_BAD_INPUT, "time_limit is %lld, but must be 0 or more",
+                         (long long)plan->time_limit);
     trop_arena scratch = {0};
     trop_spaces spaces;
     trop_status status = plan_spaces(plan, &scratch, &spaces);

@@ -19,7 +19,7 @@ typedef struct {
     bool is_in_episode; /* There was a row before, and no flag ended its episode. */
     json_t *label;      /* Of the episode under way. */
     json_t *left_open;  /* The labels of episodes that no flag ended, with their next lines. */
-    double step;
+    double step, first_step;
     bool counts_by_one; /* The last rise of the step was 1. */
     int64_t gaps, first_gap_line;
 } csv_log;
@@ -82,9 +82,12 @@ static trop_status follow_step(csv_log *log, int64_t line)
 {
     double step = log->cells[log->starts[TROP_LOG_STEP]], before = log->step;
     log->step = step;
-    if (!log->is_in_episode)
+    if (!log->is_in_episode) {
+        log->first_step = step;
         return TROP_OK;
-    if (step <= before && log->label)
+    }
+    bool starts_again = step < before && step <= fmax(1, log->first_step) && !log->label;
+    if (step <= before && !starts_again)
         return trop_fail(TROP_BAD_INPUT,
                          "%s is %s, after %s in the same episode; remove repeated rows and sort "
                          "the rest, or give --data-arg step=none",
@@ -93,7 +96,7 @@ static trop_status follow_step(csv_log *log, int64_t line)
     bool skips = log->counts_by_one && step >= before + 2;
     if (skips && log->gaps++ == 0)
         log->first_gap_line = line;
-    log->episode_id += skips || step <= before;
+    log->episode_id += skips || starts_again;
     log->counts_by_one |= step == before + 1 && step == floor(step);
     return TROP_OK;
 }

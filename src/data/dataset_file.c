@@ -25,8 +25,8 @@ static trop_status save(const trop_dataset *dataset, const char *path, trop_aren
         metadata[count++] =
             (trop_metadata){trop_arena_print(arena, "env_arg.%d", i), plan->env_args[i]};
     TROP_TRY(arena->status);
-    return trop_safetensors_write(
-        path, &(trop_safetensors){dataset->columns, TROP_DATASET_COLUMNS, metadata, count});
+    return trop_safetensors_write(path, &(trop_safetensors){dataset->columns, TROP_DATASET_COLUMNS,
+                                                            metadata, count, .is_mapped = true});
 }
 
 trop_status trop_dataset_save(const trop_dataset *dataset, const char *path)

@@ -16,6 +16,7 @@ typedef struct {
     double mean, spread, movement;
     uint64_t hash;
     int64_t on_bounds;
+    bool has_fraction;
 } entry;
 
 typedef struct {
@@ -115,6 +116,7 @@ static void measure(inspection *in)
             e->spread += before * (x - e->mean);
             e->least = TROP_MIN(e->least, x);
             e->most = TROP_MAX(e->most, x);
+            e->has_fraction = e->has_fraction || x != floorf(x);
             e->hash = mix_in(e->hash, x);
             if (a < 0)
                 e->movement += fabs((double)next[e->index] - x);
@@ -152,15 +154,21 @@ static void check_outliers(inspection *in)
     end_kind(in);
 }
 
-static void check_piles(inspection *in)
+static void check_continuous_actions(inspection *in)
 {
-    for (const entry *e = in->entries; e < in->entries + in->count; e++)
-        if (e->is_amount && 3 * e->on_bounds > in->samples && may_tell(in))
+    for (const entry *e = in->entries; e < in->entries + in->count; e++) {
+        if (!e->is_amount || e->index < in->dataset->spaces.observation_size || e->least == e->most)
+            continue;
+        if (!e->has_fraction && may_tell(in))
+            warn(in, "if it is a choice, give --data-arg action_kind=discrete",
+                 "%s is continuous, but always a whole number", name_of(in, e->index).text);
+        if (e->has_fraction && 3 * e->on_bounds > in->samples && may_tell(in))
             warn(in,
                  "if the controller does not saturate so often, the actions were clipped or are in "
                  "other units",
                  "%s is on its bounds in %.0f%% of steps", name_of(in, e->index).text,
                  100.0 * (double)e->on_bounds / (double)in->samples);
+    }
     end_kind(in);
 }
 
@@ -342,7 +350,7 @@ static trop_status check_repeats(inspection *in)
         warn(in,
              "held-out episodes may then have been trained on; check for a log given twice, or "
              "a seed used twice",
-             "%lld of the %lld episodes repeat another exactly", (long long)repeats,
+             "at least %lld of the %lld episodes repeat another exactly", (long long)repeats,
              (long long)dataset->info.episodes);
     return TROP_OK;
 }
@@ -363,7 +371,7 @@ static trop_status inspect(inspection *in)
     TROP_TRY(check_leaps(in));
     check_constants(in);
     check_outliers(in);
-    check_piles(in);
+    check_continuous_actions(in);
     check_twins(in);
     return check_choices(in);
 }

@@ -45,6 +45,7 @@ static trop_status read_folder(opening *o, const char *path, trop_dataset **out)
 
 static trop_status read_part(opening *o, const char *path, trop_dataset **out)
 {
+    path = strcmp(path, "-") == 0 ? "/dev/stdin" : path;
     struct stat info;
     bool exists = stat(path, &info) == 0;
     if (!exists && !is_minari_id(path))
@@ -124,16 +125,30 @@ static trop_status choose_spaces(opening *o)
     return trop_spaces_check_bounds(&o->spaces, action);
 }
 
+/* Whether the one part can serve as it is stored, with only its description changed. */
+static bool serves_as_it_is(const opening *o)
+{
+    const trop_spaces *own = &o->parts[0]->spaces;
+    if (o->count > 1 || o->options.clip_actions ||
+        (!o->owner && own->action.kind != o->spaces.action.kind))
+        return false;
+    for (int p = 0; p < TROP_MAX(own->part_count, o->spaces.part_count); p++)
+        if (!trop_image_of(own, p) != !trop_image_of(&o->spaces, p))
+            return false;
+    return own->structure.image_count == 0 || own->part_count == o->spaces.part_count;
+}
+
 static trop_status check_part(opening *o, int i)
 {
     /* Bounds that are still to be guessed, or that actions will be moved onto, refuse nothing. */
+    bool is_to_be_guessed = !o->owner && !serves_as_it_is(o);
     trop_spaces spaces = o->spaces;
     float *low = TROP_NEW(&o->arena, float, spaces.action.size);
     float *high = TROP_NEW(&o->arena, float, spaces.action.size);
     TROP_TRY(o->arena.status);
     for (int a = 0; a < spaces.action.size; a++) {
         bool is_free =
-            !o->owner || (o->options.clip_actions && a < trop_continuous_actions(&spaces));
+            is_to_be_guessed || (o->options.clip_actions && a < trop_continuous_actions(&spaces));
         low[a] = is_free ? -INFINITY : spaces.action.low[a];
         high[a] = is_free ? INFINITY : spaces.action.high[a];
     }
@@ -180,19 +195,6 @@ static trop_status join(opening *o, trop_dataset **out)
         trop_dataset_note(*out, "%lld of the actions' numbers were moved onto their bounds",
                           (long long)clipped);
     return trop_dataset_finish(*out);
-}
-
-/* Whether the one part can serve as it is stored, with only its description changed. */
-static bool serves_as_it_is(const opening *o)
-{
-    const trop_spaces *own = &o->parts[0]->spaces;
-    if (o->count > 1 || o->options.clip_actions ||
-        (!o->owner && own->action.kind != o->spaces.action.kind))
-        return false;
-    for (int p = 0; p < TROP_MAX(own->part_count, o->spaces.part_count); p++)
-        if (!trop_image_of(own, p) != !trop_image_of(&o->spaces, p))
-            return false;
-    return own->structure.image_count == 0 || own->part_count == o->spaces.part_count;
 }
 
 static trop_status take_part(opening *o, trop_dataset **out)

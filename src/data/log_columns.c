@@ -227,14 +227,21 @@ static trop_status order_by_index(finder *f, trop_log_role role)
     return TROP_OK;
 }
 
+/* "State" and names of one letter mean many things, so they count only for want of a clearer name.
+ */
+static int rank_of(const words *name)
+{
+    return strcspn(name->text, " ") == 1 ? 2
+                                         : after_choice(name->text, "state|states", false) != NULL;
+}
+
 static trop_status assign_by_name(finder *f, trop_log_role role)
 {
     const trop_column_list *list = &f->roles[role];
-    /* A name of one letter counts only for want of a longer one. */
-    for (int is_letter = 0; is_letter <= 1 && list->count == 0; is_letter++)
+    for (int rank = 0; rank <= 2 && list->count == 0; rank++)
         for (int c = 0; c < f->table->columns; c++)
             if (f->role_of[c] == TROP_LOG_UNREAD && is_named_for(&f->names[c], role) &&
-                (strcspn(f->names[c].text, " ") == 1) == is_letter)
+                rank_of(&f->names[c]) == rank)
                 TROP_TRY(assign(f, role, c));
     if (list->count > 1 && !roles_by_name[role].takes_several)
         return refuse_rivals(f, role, list->columns);

@@ -72,20 +72,26 @@ static uint32_t add_text(uint32_t crc, const char *text)
     return trop_crc32c(crc, text, strlen(text) + 1);
 }
 
-/* In pieces, so that checking a large file does not leave all of it in memory. */
-static uint32_t add_data(uint32_t crc, const trop_array *array, bool is_mapped)
+trop_bytes trop_array_piece(const trop_array *array, size_t start)
 {
-    const size_t size = trop_array_bytes(array), most = 16 << 20;
-    for (size_t done = 0; done < size; done += most) {
-        trop_bytes piece = {(const char *)array->data + done, TROP_MIN(most, size - done)};
+    const size_t size = trop_array_bytes(array), most = 2 << 20;
+    return start < size
+               ? (trop_bytes){(const char *)array->data + start, TROP_MIN(most, size - start)}
+               : (trop_bytes){0};
+}
+
+uint32_t trop_array_crc(uint32_t crc, const trop_array *array, bool is_mapped)
+{
+    trop_bytes piece;
+    for (size_t done = 0; (piece = trop_array_piece(array, done)).size; done += piece.size) {
         crc = trop_crc32c(crc, piece.data, piece.size);
-        if (is_mapped && size > most)
+        if (is_mapped && piece.size < trop_array_bytes(array))
             trop_release_pages(piece);
     }
     return crc;
 }
 
-trop_checksum trop_safetensors_checksum(const trop_safetensors *sorted, bool is_mapped)
+trop_checksum trop_safetensors_checksum(const trop_safetensors *sorted)
 {
     uint32_t crc = 0;
     for (int i = 0; i < sorted->metadata_count; i++)
@@ -96,7 +102,7 @@ trop_checksum trop_safetensors_checksum(const trop_safetensors *sorted, bool is_
         crc = add_text(add_text(crc, array->name), trop_safetensors_dtypes[array->dtype]);
         crc = trop_crc32c(crc, &rank, sizeof rank);
         crc = trop_crc32c(crc, array->shape, rank * sizeof array->shape[0]);
-        crc = add_data(crc, array, is_mapped);
+        crc = trop_array_crc(crc, array, sorted->is_mapped);
     }
     trop_checksum checksum;
     snprintf(checksum.text, sizeof checksum.text, "%08x", crc);

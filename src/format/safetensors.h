@@ -20,6 +20,9 @@ typedef struct {
 
 size_t trop_array_bytes(const trop_array *array);
 
+/* Goes on from `crc` over the data. Of a mapped file, little stays in memory. */
+uint32_t trop_array_crc(uint32_t crc, const trop_array *array, bool is_mapped);
+
 /* Both are UTF-8. The key "crc32c" is the checksum's, which is neither given nor listed. */
 typedef struct {
     const char *key;
@@ -31,6 +34,7 @@ typedef struct {
     int array_count;
     const trop_metadata *metadata;
     int metadata_count;
+    bool is_mapped; /* Every array lies in a mapped file, whose pages are let go of once read. */
 } trop_safetensors;
 
 /* Writes atomically. The same contents, in any order, give the same bytes. */

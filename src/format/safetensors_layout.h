@@ -24,6 +24,9 @@ typedef struct {
 
 /* In hexadecimal. It covers what the file means and not how its JSON is spelled, so it survives
  * a trip through another program. */
-trop_checksum trop_safetensors_checksum(const trop_safetensors *sorted, bool is_mapped);
+trop_checksum trop_safetensors_checksum(const trop_safetensors *sorted);
+
+/* A few megabytes of the data from that byte on; empty past its end. */
+trop_bytes trop_array_piece(const trop_array *array, size_t start);
 
 #endif

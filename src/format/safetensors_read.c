@@ -134,7 +134,8 @@ static trop_status compare_checksums(trop_safetensors_file *file)
         return TROP_OK;
     trop_safetensors sorted;
     TROP_TRY(trop_safetensors_sort(&file->arena, &file->contents, &sorted));
-    trop_checksum actual = trop_safetensors_checksum(&sorted, true);
+    sorted.is_mapped = true;
+    trop_checksum actual = trop_safetensors_checksum(&sorted);
     if (strcmp(stated, actual.text) != 0)
         return damaged("its checksum is %s, but was %.8s when it was written", actual.text, stated);
     return TROP_OK;

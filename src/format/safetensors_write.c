@@ -38,7 +38,7 @@ static trop_status describe(json_t *root, const trop_safetensors *sorted)
 {
     json_t *metadata = json_object();
     TROP_TRY(add_member(root, TROP_METADATA_KEY, metadata));
-    trop_checksum checksum = trop_safetensors_checksum(sorted, false);
+    trop_checksum checksum = trop_safetensors_checksum(sorted);
     TROP_TRY(add_member(metadata, TROP_CHECKSUM_KEY, json_string(checksum.text)));
     for (int i = 0; i < sorted->metadata_count; i++) {
         const trop_metadata *entry = &sorted->metadata[i];
@@ -76,8 +76,12 @@ static trop_status write_parts(FILE *out, const void *context)
     fprintf(out, "%*s", (int)(padded - parts->header.size), "");
     for (int i = 0; i < parts->sorted.array_count; i++) {
         const trop_array *array = &parts->sorted.arrays[i];
-        if (trop_array_bytes(array) > 0)
-            fwrite(array->data, 1, trop_array_bytes(array), out);
+        trop_bytes piece;
+        for (size_t done = 0; (piece = trop_array_piece(array, done)).size; done += piece.size) {
+            fwrite(piece.data, 1, piece.size, out);
+            if (parts->sorted.is_mapped)
+                trop_release_pages(piece);
+        }
     }
     return TROP_OK;
 }

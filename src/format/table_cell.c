@@ -110,6 +110,16 @@ static bool read_word(const char *cell, double *value)
     } words[] = {{"true", 1},        {"false", 0},           {"nan", NAN},
                  {"-nan", NAN},      {"inf", INFINITY},      {"-inf", -INFINITY},
                  {"+inf", INFINITY}, {"infinity", INFINITY}, {"-infinity", -INFINITY}};
+    /* As people type them, and as spreadsheets in other languages save them. */
+    static const char *const truths[][2] = {
+        {"no", "yes"},           {"falsch", "wahr"}, {"faux", "vrai"},  {"falso", "verdadero"},
+        {"falso", "verdadeiro"}, {"falso", "vero"},  {"onwaar", "waar"}};
+    for (int i = 0; i < 2 * TROP_COUNT(truths); i++) {
+        if (trop_same_name(cell, truths[i / 2][i % 2])) {
+            *value = i % 2;
+            return true;
+        }
+    }
     for (int i = 0; i < TROP_COUNT(words); i++) {
         if (trop_same_name(cell, words[i].word)) {
             *value = words[i].value;

@@ -189,6 +189,8 @@ TEST(csv_columns_are_found_under_their_usual_names)
         {"step,obs,action,reward\n0,0,0,1\n1,1,1,1\n0,10,0,1\n1,11,0,1", "0>1| 10>11|"},
         {"step,obs,action,reward\n0,0,0,1\n1,1,1,1\n5,10,0,1\n6,11,0,1", "0>1| 10>11|"},
         {"episode,obs,action,reward\nb,0,0,1\nb,1,1,1\na,10,0,1\na,11,0,1", "0>1| 10>11|"},
+        {"state;obs;action;reward;terminal\nidle;0;0;1;FALSCH\nidle;1;1;1;WAHR", "0>1 1>1!"},
+        {"No,obs,action,reward,terminal\n1,0,0,1,no\n2,1,1,1,Yes", "0>1 1>1!"},
         {"obs_1,obs_0,action,reward\n5,0,0,1\n5,1,1,1", "0>1|"}};
     for (int i = 0; i < TROP_COUNT(logs); i++)
         assert_string_equal(story_of(from_csv(logs[i].text, NULL)),
@@ -226,6 +228,8 @@ TEST(a_csv_fault_is_told_with_its_line_and_column)
         {"obs,action,reward,rew\n0,0,0,0", "could mean the same"},
         {"obs,action,reward,episode\n0,0,0,a\n0,0,0,b\n0,0,0,a", "line 4, column 4 (episode) goes"},
         {"obs,action,reward,episode,t\n0,0,0,a,1\n0,0,0,a,1", "line 3, column 5 (t) is 1, after 1"},
+        {"obs,action,reward,T\n0,0,0,20\n0,0,0,22\n0,0,0,21",
+         "line 4, column 4 (T) is 21, after 22"},
         {"obs,action,reward\n0,0,0\n1,3,0",
          "line 3, column 2 (action) is 3, outside the bounds -2 to 2",
          {"action_low=-2", "action_high=2"}},
