@@ -85,3 +85,13 @@ PixelPong-v0:
   gamma: 0.97
   n_steps: 5
   dueling: true
+
+# With `--her false` it shows what hindsight is worth.
+BitFlip-v0:
+  <<: *general
+  steps: 40000
+  her: true
+  net_arch: [128]
+  learning_rate: lin_3e-3
+  gamma: 0.9
+  n_steps: 1 # Later steps of a return were taken for another goal.

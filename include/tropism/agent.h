@@ -34,6 +34,9 @@ TROP_API trop_status trop_agent_restart_episodes(trop_agent *agent);
 TROP_API trop_status trop_agent_evaluate(trop_agent *agent, const trop_watcher *watcher,
                                          trop_score *out);
 
+/* The share of that evaluation's episodes that ended with their goal met; NaN without goals. */
+TROP_API double trop_agent_success_rate(const trop_agent *agent);
+
 /* Each belongs to the agent. */
 TROP_API const trop_progress *trop_agent_progress(trop_agent *agent);
 TROP_API trop_policy *trop_agent_policy(trop_agent *agent);

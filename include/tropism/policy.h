@@ -74,4 +74,12 @@ TROP_API trop_status trop_policy_show(trop_policy *policy, const trop_env_source
                                       int64_t episodes, uint64_t seed, const trop_watcher *watcher,
                                       const trop_viewer *viewer, trop_score *out);
 
+/* The same again, where viewer may be NULL. Also gives the share of episodes that end with their
+ * goal met; NaN if the task has no goals. */
+TROP_API trop_status trop_policy_evaluate_goals(trop_policy *policy, const trop_env_source *env,
+                                                int64_t episodes, uint64_t seed,
+                                                const trop_watcher *watcher,
+                                                const trop_viewer *viewer, trop_score *out,
+                                                double *success_rate);
+
 #endif

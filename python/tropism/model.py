@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import math
+import math
 import sys
 import threading
 import warnings
@@ -37,6 +38,7 @@ class Score:
     return_mean: float
     return_std: float
     length_mean: float
+    success_rate: float | None = None  # None if the task has no goals.
 
 
 class _RawScore(ctypes.Structure):
@@ -202,14 +204,22 @@ class Model:
             )
             if isinstance(self._agent, Agent) and where.copies and env is self._agent.env.given:
                 self._agent.needs_restart = True
-            score, play = _RawScore(), function("trop_policy_evaluate")
+            score, rate, play = _RawScore(), c_double(), function("trop_policy_evaluate_goals")
             watch(
                 lambda watcher: play(
-                    policy.handle, byref(where.source), *counts, watcher, byref(score)
+                    policy.handle,
+                    byref(where.source),
+                    *counts,
+                    watcher,
+                    None,
+                    byref(score),
+                    byref(rate),
                 ),
                 where.errors,
             )
-            return Score(score.episodes, *score.figures)
+            mean, std, length = score.figures
+            success_rate = None if math.isnan(rate.value) else rate.value
+            return Score(score.episodes, mean, std, length, success_rate)
 
     def save(self, path: Place, *, overwrite: bool = False) -> None:
         """Writes a folder with the policy, the options and a checkpoint, replay included; or, if

@@ -45,6 +45,15 @@ static json_t *json_of_any_text(trop_command *command, const char *text)
     return json ? json : json_string(plain);
 }
 
+void trop_put_success_rate(trop_command *command, double rate)
+{
+    if (isnan(rate))
+        return;
+    trop_put_number(command, "success_rate", rate);
+    if (!command->json)
+        fprintf(command->out, "the goal was met in %.4g%% of them\n", 100 * rate);
+}
+
 void trop_put_finding(void *user, const trop_finding *finding)
 {
     trop_command *command = user;

@@ -89,6 +89,7 @@ static void report(trop_command *command, trop_agent *agent, const char *folder,
         fprintf(command->out, "trained for %lld steps and %lld updates in %.2f s (%.0f steps/s)\n",
                 (long long)p->steps, (long long)p->updates, p->seconds, rate);
     trop_put_score(command, score);
+    trop_put_success_rate(command, trop_agent_success_rate(agent));
     if (!command->json)
         fprintf(command->out, "the run is in %s, and its curve is %s/curve.svg\n", folder, folder);
 }

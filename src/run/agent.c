@@ -147,7 +147,7 @@ static trop_status add_hindsight(trop_agent *agent)
     return trop_use_hindsight(agent->learner, &agent->env->goals);
 }
 
-static trop_status keep_state(trop_agent *agent)
+static trop_status keep_state(trop_agent *agent, const trop_agent_plan *plan)
 {
     trop_store *store = &agent->store;
     agent->progress.eval_return = NAN;
@@ -160,7 +160,8 @@ static trop_status keep_state(trop_agent *agent)
     TROP_KEEP(store, "run.seconds", &agent->progress.seconds, 1);
     trop_curve_init(&agent->training_curve, store, "training_curve");
     trop_curve_init(&agent->evaluation_curve, store, "evaluation_curve");
-    return trop_episodes_init(&agent->episodes, store, agent->env->copies);
+    return trop_episodes_init(&agent->episodes, store, agent->env->copies,
+                              agent->env->goals.size && !plan->lacks_successes);
 }
 
 static trop_status build(trop_agent *agent, const trop_agent_plan *plan)
@@ -189,7 +190,7 @@ static trop_status build(trop_agent *agent, const trop_agent_plan *plan)
     TROP_TRY(add_hindsight(agent));
     TROP_TRY(trop_actor_init(&agent->actor, agent->acting_policy, settings, &agent->learner->wants,
                              run->seed));
-    TROP_TRY(keep_state(agent));
+    TROP_TRY(keep_state(agent, plan));
     if (plan->is_blank)
         return TROP_OK;
     TROP_TRY(inherit(agent, take_critics));

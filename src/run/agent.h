@@ -11,7 +11,7 @@
 #include "run/replay_files.h"
 #include "tropism/agent.h"
 
-enum { TROP_MOST_TAGS = 16 + TROP_MOST_METRICS };
+enum { TROP_MOST_TAGS = 24 + TROP_MOST_METRICS };
 
 #define TROP_OWN_LOOP "none" /* The origin of an environment that is only spaces. */
 
@@ -57,6 +57,7 @@ typedef struct {
     const trop_loop *loop;           /* or this. */
     bool is_blank;                   /* A checkpoint will fill it, so nothing is loaded or reset. */
     const trop_spaces *saved_spaces; /* Of that checkpoint. */
+    bool lacks_successes; /* It has no count of them, so its logs have no such columns. */
 } trop_agent_plan;
 
 trop_status trop_agent_build(const trop_agent_plan *plan, trop_agent **out);

@@ -1,9 +1,11 @@
 #include "run/episodes.h"
 
-trop_status trop_episodes_init(trop_episodes *episodes, trop_store *store, int copies)
+trop_status trop_episodes_init(trop_episodes *episodes, trop_store *store, int copies,
+                               bool counts_successes)
 {
     *episodes = (trop_episodes){.totals = TROP_NEW(&store->arena, double, copies),
-                                .lengths = TROP_NEW(&store->arena, int64_t, copies)};
+                                .lengths = TROP_NEW(&store->arena, int64_t, copies),
+                                .counts_successes = counts_successes};
     trop_episodes_forget_rewards(episodes);
     TROP_KEEP(store, "episodes.totals", episodes->totals, copies);
     TROP_KEEP(store, "episodes.lengths", episodes->lengths, copies);
@@ -12,15 +14,18 @@ trop_status trop_episodes_init(trop_episodes *episodes, trop_store *store, int c
     TROP_KEEP(store, "episodes.recent_lengths", episodes->recent_lengths, TROP_RECENT_EPISODES);
     TROP_KEEP(store, "episodes.least_reward", &episodes->least_reward, 1);
     TROP_KEEP(store, "episodes.most_reward", &episodes->most_reward, 1);
+    if (counts_successes)
+        TROP_KEEP(store, TROP_SUCCESSES_NAME, episodes->recent_successes, TROP_RECENT_EPISODES);
     return store->arena.status;
 }
 
-trop_episode trop_episodes_finish(trop_episodes *episodes, int copy)
+trop_episode trop_episodes_finish(trop_episodes *episodes, int copy, bool has_succeeded)
 {
     trop_episode episode = {copy, episodes->totals[copy], episodes->lengths[copy]};
     int64_t slot = episodes->count++ % TROP_RECENT_EPISODES;
     episodes->recent_returns[slot] = episode.total;
     episodes->recent_lengths[slot] = (double)episode.length;
+    episodes->recent_successes[slot] = has_succeeded;
     episodes->totals[copy] = 0;
     episodes->lengths[copy] = 0;
     return episode;

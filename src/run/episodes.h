@@ -12,6 +12,8 @@ typedef struct {
     int64_t count;
     double recent_returns[TROP_RECENT_EPISODES], recent_lengths[TROP_RECENT_EPISODES];
     float least_reward, most_reward; /* Since trop_episodes_forget_rewards. */
+    bool counts_successes;
+    double recent_successes[TROP_RECENT_EPISODES];
 } trop_episodes;
 
 typedef struct {
@@ -20,7 +22,10 @@ typedef struct {
     int64_t length;
 } trop_episode;
 
-trop_status trop_episodes_init(trop_episodes *episodes, trop_store *store, int copies);
+#define TROP_SUCCESSES_NAME "episodes.recent_successes"
+
+trop_status trop_episodes_init(trop_episodes *episodes, trop_store *store, int copies,
+                               bool counts_successes);
 
 static inline void trop_episodes_add_step(trop_episodes *episodes, int copy, float reward)
 {
@@ -30,10 +35,10 @@ static inline void trop_episodes_add_step(trop_episodes *episodes, int copy, flo
     episodes->most_reward = TROP_MAX(episodes->most_reward, reward);
 }
 
-trop_episode trop_episodes_finish(trop_episodes *episodes, int copy);
+trop_episode trop_episodes_finish(trop_episodes *episodes, int copy, bool has_succeeded);
 void trop_episodes_forget_rewards(trop_episodes *episodes);
 
-/* The mean of recent_returns or recent_lengths over the last so many episodes; NaN before any. */
+/* The mean of one of the recent arrays over the last so many episodes; NaN before any. */
 double trop_episodes_mean(const trop_episodes *episodes, const double *recent, int64_t last);
 
 #endif

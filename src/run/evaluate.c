@@ -4,7 +4,7 @@ enum { LONGEST_EPISODE = 100000 };
 
 trop_status trop_evaluator_open(trop_evaluator *evaluator, const trop_env_source *source)
 {
-    *evaluator = (trop_evaluator){0};
+    *evaluator = (trop_evaluator){.success_rate = NAN};
     TROP_TRY(trop_env_open(source, 1, &evaluator->env));
     evaluator->action = TROP_NEW(&evaluator->env->arena, float, evaluator->env->spaces.action.size);
     return evaluator->env->arena.status;
@@ -55,7 +55,7 @@ trop_status trop_evaluator_choose(trop_evaluator *evaluator, trop_policy *policy
 typedef struct {
     double total;
     int64_t length;
-    bool has_ended;
+    bool has_ended, has_succeeded;
 } episode;
 
 static trop_status play(trop_evaluator *evaluator, const trop_evaluation *e, episode *out)
@@ -73,6 +73,7 @@ static trop_status play(trop_evaluator *evaluator, const trop_evaluation *e, epi
         out->total += env->results.reward[0];
         out->length++;
         out->has_ended = trop_ends_episode(env->results.outcome[0]);
+        out->has_succeeded = env->results.outcome[0] & TROP_SUCCEEDED;
     }
     return TROP_OK;
 }
@@ -82,14 +83,17 @@ trop_status trop_evaluate(trop_evaluator *evaluator, const trop_evaluation *eval
 {
     TROP_TRY(trop_evaluator_start(evaluator, evaluation->policy, evaluation->seed));
     trop_score score = {0};
-    double spread = 0;
+    double spread = 0, successes = 0;
     for (episode e = {.has_ended = true}; e.has_ended && score.episodes < evaluation->episodes;) {
         TROP_TRY(play(evaluator, evaluation, &e));
         double share = 1 / (double)++score.episodes, before = e.total - score.return_mean;
         score.return_mean += share * before;
         score.length_mean += share * ((double)e.length - score.length_mean);
         spread += before * (e.total - score.return_mean);
+        successes += e.has_succeeded;
     }
+    if (evaluator->env->goals.size)
+        evaluator->success_rate = successes / (double)score.episodes;
     score.return_std = sqrt(spread / (double)score.episodes);
     *out = score;
     return TROP_OK;

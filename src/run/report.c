@@ -20,6 +20,11 @@ const trop_progress *trop_agent_progress(trop_agent *agent)
     return progress;
 }
 
+double trop_agent_success_rate(const trop_agent *agent)
+{
+    return agent->evaluator.env ? agent->evaluator.success_rate : NAN;
+}
+
 bool trop_agent_stop_clock(trop_agent *agent)
 {
     bool was_running = agent->clock_started > 0;
@@ -49,6 +54,12 @@ static int make_row(trop_agent *agent, const trop_score *score, double *values)
     COLUMN("time/fps", p->seconds > 0 ? round((double)p->steps / p->seconds) : NAN);
     COLUMN("rollout/ep_rew_mean", trop_episodes_mean(e, e->recent_returns, TROP_RECENT_EPISODES));
     COLUMN("rollout/ep_len_mean", trop_episodes_mean(e, e->recent_lengths, TROP_RECENT_EPISODES));
+    if (e->counts_successes) {
+        COLUMN("rollout/success_rate",
+               trop_episodes_mean(e, e->recent_successes, TROP_RECENT_EPISODES));
+        COLUMN("eval/success_rate",
+               agent->evaluated_at == p->steps ? trop_agent_success_rate(agent) : NAN);
+    }
     COLUMN("rollout/reward_min", has_rewards ? e->least_reward : NAN);
     COLUMN("rollout/reward_max", has_rewards ? e->most_reward : NAN);
     if (trop_options_get(agent->options, "exploration_final_eps"))

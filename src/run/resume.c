@@ -61,6 +61,8 @@ static trop_status build_for_checkpoint(reopening *r)
     if (r->checkpoint.has_own_loop && !r->env.id)
         plan = (trop_agent_plan){.loop = &loop, .is_blank = true};
     plan.saved_spaces = spaces;
+    plan.lacks_successes =
+        !trop_safetensors_find(&r->checkpoint.file.contents, TROP_SUCCESSES_NAME);
     TROP_TRY(build(r, &plan));
     return trop_spaces_match(spaces, &r->agent->env->spaces, r->agent->env->id);
 }

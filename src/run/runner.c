@@ -32,7 +32,8 @@ static trop_status count_episodes(trop_agent *agent, const trop_env_results *res
         trop_episodes_add_step(&agent->episodes, copy, results->reward[copy]);
         if (!trop_ends_episode(results->outcome[copy]))
             continue;
-        trop_episode episode = trop_episodes_finish(&agent->episodes, copy);
+        trop_episode episode =
+            trop_episodes_finish(&agent->episodes, copy, results->outcome[copy] & TROP_SUCCEEDED);
         trop_curve_add(&agent->training_curve, agent->actor.now.steps, episode.total);
         TROP_TRY(trop_folder_add_episode(&agent->folder, &episode));
     }
