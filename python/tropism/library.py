@@ -13,7 +13,7 @@ PROVIDER_VERSION = 1
 HOST_VERSION = 1
 
 # The flags of a step's outcome.
-TERMINATED, TRUNCATED, RESTARTED = 1, 2, 4
+TERMINATED, TRUNCATED, RESTARTED, LIFE_LOST = 1, 2, 4, 8
 
 
 class Status(enum.IntEnum):

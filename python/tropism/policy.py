@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tropism import library
+from tropism import library, members
 from tropism.library import BadInputError, SpaceKind, call, function, text
 from tropism.options import Place
 
@@ -36,6 +36,7 @@ class _Info(ctypes.Structure):
         ("observation_part_count", c_int32),
         ("observation_size", c_int32),
         ("action", library.Space),
+        ("structure", library.Structure),
     )
 
 
@@ -53,6 +54,7 @@ class Policy:
         ]
         self.size: int = info.observation_size
         self.action = _space(info.action)
+        self.mask_size = self.parts[-1].low.size if info.structure.has_mask else 0
 
     @classmethod
     def load(cls, path: Place) -> "Policy":
@@ -69,22 +71,29 @@ class Policy:
         """`shapes` has those of the parts, and under "action" the action's, if they are known."""
         rows = self._flatten(observation, shapes)
         batch = rows.shape[:-1]
+        if self.mask_size:
+            rows = np.concatenate([rows, np.ones((*batch, self.mask_size), np.float32)], axis=-1)
         actions = np.empty((*batch, self.action.low.size), np.float32)
         pointers = [c_void_p(array.ctypes.data) for array in (rows, actions)]
         library.check(_act(self.handle, pointers[0], c_size_t(math.prod(batch)), pointers[1]))
-        if self.action.is_discrete:
-            return actions.astype(np.int64).reshape(batch + shapes.get("action", ()))[()]
-        return actions.reshape(batch + shapes.get("action", actions.shape[-1:]))
+        if layout := members.from_name(self.action.name):
+            return members.unpack(layout, actions)
+        is_scalar = self.action.is_discrete and self.action.low.size == 1
+        actions = actions.reshape(
+            batch + shapes.get("action", () if is_scalar else actions.shape[-1:])
+        )
+        return actions.astype(np.int64)[()] if self.action.is_discrete else actions
 
     def _flatten(self, observation: Any, shapes: Mapping[str, tuple[int, ...]]) -> Floats:
-        """One row, or a batch of them."""
-        if not self.parts[0].name or not isinstance(observation, Mapping | tuple):
-            is_scalar = self.size == 1 and self.parts[0].is_discrete
+        """One row without its mask, or a batch of them."""
+        parts, size = self.parts[:-1] if self.mask_size else self.parts, self.size - self.mask_size
+        if not parts[0].name or not isinstance(observation, Mapping | tuple):
+            is_scalar = size == 1 and parts[0].is_discrete
             shape = shapes.get("observation.", () if is_scalar else None)
-            return _rows(observation, self.size, shape, "the observation")
-        given = dict(_members(observation, "", {part.name for part in self.parts}))
+            return _rows(observation, size, shape, "the observation")
+        given = dict(_members(observation, "", {part.name for part in parts}))
         columns = []
-        for part in self.parts:
+        for part in parts:
             if part.name not in given:
                 raise BadInputError(
                     f"the observation has no member {part.name!r}; it has {list(given)}"

@@ -66,7 +66,12 @@ class Provider:
         handle = next(self._handles)
         self._lent[handle] = env_id, bridge
         env = library.VectorEnv(
-            handle, bridge.parts, len(bridge.parts), bridge.action, **self._callbacks
+            handle,
+            bridge.parts,
+            len(bridge.parts),
+            bridge.action,
+            structure=bridge.structure,
+            **self._callbacks,
         )
         ctypes.memmove(out, ctypes.byref(env), ctypes.sizeof(env))
         return Status.OK

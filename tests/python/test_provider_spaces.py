@@ -105,8 +105,8 @@ def test_bounds_of_doubles_round_into_the_space():
         (Still(Dict(mission=Text(9))), r"the observation\['mission'\] is a Text space"),
         (Still(Sequence(UNIT)), "the observation is a Sequence space"),
         (Still(Discrete(2**25)), "choices from 0 to 33554431"),
-        (Still(action_space=Dict(push=UNIT)), "the action is a Dict space"),
-        (Still(action_space=Tuple([UNIT])), "the action is a Tuple space"),
+        (Still(action_space=Dict(say=Text(9))), r"the action\['say'\] is a Text space"),
+        (Still(action_space=Tuple([])), "the action has no members"),
         (Still(Box(0, 1, (3,)), [0.5]), r"has shape \(1,\), but its space needs \(3,\)"),
     ],
 )

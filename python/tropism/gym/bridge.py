@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tropism import library
-from tropism.gym import pictures
+from tropism import library, members
+from tropism.gym import masks, pictures
 from tropism.gym.copies import Copies, PlainCopies, Results
-from tropism.gym.spaces import Part
-from tropism.library import BadInputError
+from tropism.gym.spaces import Actions, Observations, Part
+from tropism.library import BadInputError, SpaceKind
 
 # Many environments seed a generator that takes 32 bits; this leaves room to add a copy's index.
 SEED_LIMIT = 2**31
@@ -29,8 +29,15 @@ class Bridge:
             raise BadInputError(f"it has {copies.count} copies, but the run needs {count}")
         self._copies = copies
         parts = [describe(part) for part in copies.observations.parts]
+        if size := copies.observations.mask_size:
+            low, high = np.zeros(size, np.float32), np.ones(size, np.float32)
+            self._mask = Part((masks.KEY,), (size,), SpaceKind.CONTINUOUS, low, high)
+            parts.append(describe(self._mask))
         self.parts = (library.Space * len(parts))(*parts)
         self.action = describe(copies.actions.part)
+        if copies.actions.layout:
+            self.action.name = members.to_name(copies.actions.layout).encode()
+        self.structure = describe_structure(copies.observations, copies.actions)
         self._rows = (count, copies.observations.size)
         self._actions = np.empty((count, *copies.actions.part.shape), dtype=np.float32)
         self._action_bytes = self._actions.data.cast("B")
@@ -106,3 +113,14 @@ def describe(part: Part) -> library.Space:
     floats = ctypes.POINTER(ctypes.c_float)
     low, high = (bound.ctypes.data_as(floats) for bound in (part.low, part.high))
     return library.Space(part.name.encode() or None, part.kind, part.low.size, low, high)
+
+
+def describe_structure(observations: Observations, actions: Actions) -> library.Structure:
+    images = [library.Image(i, *p.image) for i, p in enumerate(observations.parts) if p.image]
+    is_mixed = actions.part.kind == SpaceKind.CONTINUOUS
+    return library.Structure(
+        (library.Image * len(images))(*images),
+        len(images),
+        observations.mask_size > 0,
+        actions.discrete_entries if is_mixed else 0,
+    )

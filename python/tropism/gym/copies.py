@@ -15,11 +15,12 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from numpy.typing import NDArray
 
-from tropism.gym import interface
+from tropism.gym import interface, masks
 from tropism.gym.spaces import Actions, Floats, Observations
-from tropism.library import RESTARTED, TERMINATED, TRUNCATED
+from tropism.library import LIFE_LOST, RESTARTED, TERMINATED, TRUNCATED
 
 Env = gymnasium.Env[Any, Any]
+LIFE_LOST_KEY = "life_lost"
 
 
 class Results(NamedTuple):
@@ -54,6 +55,26 @@ def adopt(env: Env | VectorEnv) -> Copies:
     return VectorCopies(env) if isinstance(env, VectorEnv) else PlainCopies([env])
 
 
+class _Probe:
+    """Spaces come before the first reset, but only a reset tells what an info holds.
+
+    A failure waits for that first reset, where the library looks for one.
+    """
+
+    def __init__(self, env: Env | VectorEnv, actions: Actions) -> None:
+        self.info: Any = {}
+        self._failure: Exception | None = None
+        try:
+            if actions.choices:
+                _, self.info = interface.reset(env, seed=0)
+        except Exception as error:
+            self._failure = error
+
+    def raise_any_failure(self) -> None:
+        if self._failure:
+            raise self._failure
+
+
 class PlainCopies:
     """Plain environments, stepped in turn. Each restarts in the step that ends its episode."""
 
@@ -64,10 +85,26 @@ class PlainCopies:
         self.observations = Observations(envs[0].observation_space)
         self.actions = Actions(envs[0].action_space)
         self._envs = envs
+        self._probe = _Probe(envs[0], self.actions)
+        self._mask_methods = list(map(masks.find_method, envs))
+        if self._mask_methods[0] or masks.KEY in self._probe.info:
+            self.observations.mask_size = self.actions.choices
 
     def reset(self, seed: int, out: Floats) -> None:
-        for i, env in enumerate(self._envs):
-            self.observations.writer(out[i])(interface.reset(env, seed=seed + i))
+        self._probe.raise_any_failure()
+        for i in range(self.count):
+            self._restart(i, out[i], seed=seed + i)
+
+    def _restart(self, i: int, row: Floats, **keywords: int) -> None:
+        observation, info = interface.reset(self._envs[i], **keywords)
+        self.observations.writer(row)(observation)
+        if self.observations.mask_size:
+            self._write_mask(i, info, row, 0)
+
+    def _write_mask(self, i: int, info: Any, row: Floats, outcome: int) -> None:
+        method = self._mask_methods[i]
+        mask = None if outcome & TERMINATED else method() if method else info.get(masks.KEY)
+        masks.write(mask, self.actions, row, is_last=outcome != 0)
 
     def stepper(self, actions: Floats, out: Results) -> Callable[[], None]:
         reader, writer = self.actions.reader, self.observations.writer
@@ -77,11 +114,12 @@ class PlainCopies:
             (i, env, reader(actions[i, ...]), writer(out.observation[i]))
             for i, env in enumerate(self._envs)
         ]
+        has_mask, has_lives = self.observations.mask_size > 0, LIFE_LOST_KEY in self._probe.info
 
         def step() -> None:
             for i, env, read, write in members:
                 try:
-                    observation, reward, terminated, truncated, _ = env.step(read())
+                    observation, reward, terminated, truncated, info = env.step(read())
                 except (TypeError, ValueError) as error:
                     interface.blame_step(error)
                     raise
@@ -91,11 +129,15 @@ class PlainCopies:
                 except (TypeError, ValueError) as error:
                     raise interface.refuse_reward(reward) from error
                 outcome = (TERMINATED if terminated else 0) | (TRUNCATED if truncated else 0)
+                if has_mask:
+                    self._write_mask(i, info, out.observation[i], outcome)
                 if outcome:
                     if self.before_restart and i == 0:
                         self.before_restart()
-                    writer(out.first_observation[i])(interface.reset(env))
+                    self._restart(i, out.first_observation[i])
                     outcome |= RESTARTED
+                if has_lives and info.get(LIFE_LOST_KEY):
+                    outcome |= LIFE_LOST
                 outcomes[i] = outcome
 
         return step
@@ -120,11 +162,25 @@ class VectorCopies:
         inner = env.unwrapped
         if self._mode == AutoresetMode.SAME_STEP and isinstance(inner, SyncVectorEnv):
             # It keeps a reference as final_obs, and then resets the copy that may own that array.
-            inner.envs = [_KeepsLastObservation(member) for member in inner.envs]
+            inner.envs = [_KeepsLastStep(member) for member in inner.envs]
+        self._probe = _Probe(env, self.actions)
+        self._mask_method = masks.find_method(env) if self.actions.choices else None
+        if self._mask_method or masks.of_copy(self._probe.info, 0) is not None:
+            self.observations.mask_size = self.actions.choices
 
     def reset(self, seed: int, out: Floats) -> None:
-        self.observations.writer(out)(interface.reset(self._env, seed=seed))
+        self._probe.raise_any_failure()
+        observations, info = interface.reset(self._env, seed=seed)
         self._ended[:] = False
+        self.observations.writer(out)(observations)
+        self._write_masks(info, out, ~self._ended)
+
+    def _write_masks(self, info: Any, rows: Floats, must_have: NDArray[np.bool_]) -> None:
+        if self.observations.mask_size:
+            batch = self._mask_method() if self._mask_method else None
+            for i, row in enumerate(rows):
+                mask = masks.of_copy(info, i) if batch is None else batch[i]
+                masks.write(mask, self.actions, row, is_last=not must_have[i])
 
     def stepper(self, actions: Floats, out: Results) -> Callable[[], None]:
         read, write = self.actions.reader(actions), self.observations.writer(out.observation)
@@ -140,6 +196,9 @@ class VectorCopies:
         out.reward[:] = reward
         out.outcome[:] = np.where(terminated, TERMINATED, 0) | np.where(truncated, TRUNCATED, 0)
         ended = out.outcome != 0
+        if self.observations.mask_size:
+            is_fresh = self._mode == AutoresetMode.SAME_STEP
+            self._write_masks(info, out.observation, ~ended | is_fresh)
         if self._mode == AutoresetMode.NEXT_STEP:
             self._report_earlier_restarts(out)
             self._ended = (out.outcome & (TERMINATED | TRUNCATED)) != 0
@@ -147,8 +206,9 @@ class VectorCopies:
             if self._mode == AutoresetMode.SAME_STEP:
                 self._restore_last_observations(ended, info, out)
             else:
-                first, _ = self._env.reset(options={"reset_mask": ended.copy()})
+                first, info = self._env.reset(options={"reset_mask": ended.copy()})
                 self.observations.writer(out.first_observation)(first)
+                self._write_masks(info, out.first_observation, ended)
             out.outcome[ended] |= RESTARTED
 
     def _report_earlier_restarts(self, out: Results) -> None:
@@ -164,14 +224,19 @@ class VectorCopies:
         out.first_observation[ended] = out.observation[ended]
         for i in np.flatnonzero(ended):
             self.observations.writer(out.observation[i])(info["final_obs"][i])
+            if self.observations.mask_size:
+                mask = masks.of_copy(info.get("final_info", {}), int(i))
+                masks.write(mask, self.actions, out.observation[i], is_last=True)
 
     def close(self) -> None:
         self._env.close()
 
 
-class _KeepsLastObservation(gymnasium.Wrapper[Any, Any, Any, Any]):
+class _KeepsLastStep(gymnasium.Wrapper[Any, Any, Any, Any]):
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
         observation, reward, terminated, truncated, info = self.env.step(action)
         if terminated or truncated:
             observation = copy.deepcopy(observation)
+        if truncated and not terminated and (method := masks.find_method(self.env)):
+            info = {**info, masks.KEY: copy.deepcopy(method())}
         return observation, reward, terminated, truncated, info

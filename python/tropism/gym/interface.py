@@ -19,8 +19,8 @@ RESET_TAKES = (
 )
 
 
-def reset(env: Any, **keywords: Any) -> Any:
-    """The observation that env.reset gives."""
+def reset(env: Any, **keywords: Any) -> tuple[Any, Any]:
+    """The observation and the info that env.reset gives."""
     try:
         result = env.reset(**keywords)
     except (TypeError, ValueError) as error:
@@ -29,8 +29,8 @@ def reset(env: Any, **keywords: Any) -> Any:
         _blame_unpacking(error, "reset", 2, RESET_NEEDS)
         raise
     match result:
-        case [observation, Mapping() | list() | None]:  # A vector wrapper may list its infos.
-            return observation
+        case [observation, Mapping() | list() | None as info]:  # A vector wrapper may list infos.
+            return observation, info or {}
     raise BadInputError(f"reset returned {reprlib.repr(result)}, but it {RESET_NEEDS}")
 
 

@@ -8,10 +8,10 @@ import gymnasium
 import numpy as np
 from gymnasium.vector import VectorEnv
 
-from tropism.gym import workers
+from tropism.gym import atari, masks, workers
 from tropism.gym.copies import Copies, Env, PlainCopies, Results, adopt
 from tropism.gym.spaces import Floats
-from tropism.library import BadInputError
+from tropism.library import RESTARTED, BadInputError
 
 
 def is_instance(env: object) -> bool:
@@ -23,6 +23,8 @@ def name_again(env: Env | VectorEnv) -> str | None:
     spec = env.spec if isinstance(env, gymnasium.Env) else None
     known = spec and gymnasium.registry.get(spec.id)
     if not spec or not known or spec.additional_wrappers != known.additional_wrappers:
+        return None
+    if atari.is_preprocessed(known, {}):
         return None
     keywords = {key: value for key, value in spec.kwargs.items() if key != "render_mode"}
     is_same = repr(keywords) == repr(known.kwargs)
@@ -56,11 +58,11 @@ class Borrowed:
         self.count = 1 if count == 1 else self._all.count
         self.observations, self.actions = self._all.observations, self._all.actions
         self.first = env
+        self._shown = np.zeros((self._all.count, self.observations.size), np.float32)
 
     def reset(self, seed: int, out: Floats) -> None:
-        rows = self._widen(out)
-        self._all.reset(seed, rows)
-        out[:] = rows[: self.count]
+        self._all.reset(seed, self._shown)
+        out[:] = self._shown[: self.count]
 
     def stepper(self, actions: Floats, out: Results) -> Callable[[], None]:
         if self.count == self._all.count:
@@ -71,7 +73,11 @@ class Borrowed:
 
         def step() -> None:
             all_actions[:] = actions
+            if self.observations.mask_size:
+                masks.choose_first_legal(self._shown[1:], self.actions, all_actions[1:])
             step_all()
+            has_restarted = (all_out.outcome & RESTARTED)[:, None]
+            self._shown = np.where(has_restarted, all_out.first_observation, all_out.observation)
             for first, every in columns:
                 first[:] = every[:1]
 

@@ -4,6 +4,7 @@ import ast
 import dataclasses
 import difflib
 import importlib
+import importlib.util
 import inspect
 import math
 import re
@@ -14,6 +15,7 @@ from typing import Any
 import gymnasium
 from gymnasium.envs.registration import EnvSpec, load_env_creator
 
+from tropism.gym import atari
 from tropism.gym.copies import Copies, PlainCopies, VectorCopies
 from tropism.library import BadInputError
 
@@ -58,6 +60,8 @@ def _find_spec(env_id: str) -> EnvSpec:
         if not all(word and "/" not in word for word in module.split(".")) or module[-3:] == ".py":
             raise BadInputError(f'"{module}" is a path; before the colon, write a module\'s name')
         importlib.import_module(module)
+    if name not in gymnasium.registry:
+        _register_family(name)
     if name in gymnasium.registry:
         return gymnasium.registry[name]
     versions = [spec for spec in gymnasium.registry.values() if spec.id.rsplit("-v", 1)[0] == name]
@@ -65,6 +69,20 @@ def _find_spec(env_id: str) -> EnvSpec:
         return max(versions, key=lambda spec: spec.version or 0)
     advice = "if a Python module registers it, write MODULE:ID"
     raise BadInputError(f"no such environment; {_suggest(name, gymnasium.registry, advice)}")
+
+
+def _register_family(name: str) -> None:
+    """Gymnasium does not load its plug-ins, so these well-known ones are loaded by their ids."""
+    if atari.is_game(name):
+        _import_extra("ale_py", "atari")
+    elif name.startswith("MinAtar/") and "MinAtar/Breakout-v1" not in gymnasium.registry:
+        _import_extra("minatar.gym", "minatar").register_envs()
+
+
+def _import_extra(module: str, extra: str) -> Any:
+    if not importlib.util.find_spec(package := module.partition(".")[0]):
+        raise BadInputError(f"it needs {package}; install that with pip install 'tropism[{extra}]'")
+    return importlib.import_module(module)
 
 
 def _make(spec: EnvSpec, keywords: dict[str, Any], count: int) -> Copies:
@@ -78,7 +96,8 @@ def _make(spec: EnvSpec, keywords: dict[str, Any], count: int) -> Copies:
             else:
                 # The library checks each step and resets first, so these two wrappers can go.
                 lean = dataclasses.replace(spec, disable_env_checker=True, order_enforce=False)
-                envs = (gymnasium.make(lean, **keywords) for _ in range(count))
+                make = atari.make if atari.is_preprocessed(spec, keywords) else gymnasium.make
+                envs = (make(lean, **keywords) for _ in range(count))
                 copies = PlainCopies([on_failure.enter_context(env) for env in envs])
             on_failure.pop_all()
             return copies

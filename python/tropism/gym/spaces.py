@@ -1,21 +1,30 @@
 """Gymnasium's spaces as the flat rows of floats that the library reads and writes."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import Space, spaces
 from numpy.typing import NDArray
 
+from tropism import members
 from tropism.library import BadInputError, SpaceKind
 
 Floats = NDArray[np.float32]
 Keys = tuple[str | int, ...]
 
 LARGEST_CHOICE = 2**24  # Beyond it, a float no longer holds every whole number.
+
+
+class Image(NamedTuple):
+    height: int
+    width: int
+    channels: int
+    is_channels_first: bool
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,7 @@ class Part:
     kind: SpaceKind
     low: Floats
     high: Floats
+    image: Image | None = None
 
     @property
     def name(self) -> str:
@@ -34,11 +44,15 @@ class Part:
 
 
 class Observations:
-    """Lays out an observation as a row that holds its arrays one after another."""
+    """Lays out an observation as a row that holds its arrays one after another, and any mask."""
 
     def __init__(self, space: Space[Any]) -> None:
         self.parts = [_observation_part(keys, leaf) for keys, leaf in _leaves(space, ())]
-        self.size = sum(part.low.size for part in self.parts)
+        self.mask_size = 0
+
+    @property
+    def size(self) -> int:
+        return sum(part.low.size for part in self.parts) + self.mask_size
 
     def writer(self, out: Floats) -> Callable[[Any], None]:
         """A function that fills one row from an observation, or several rows from a batch."""
@@ -60,17 +74,41 @@ class Observations:
 
 
 class Actions:
-    """Lays out an action as one array of floats."""
+    """Lays out an action as one array of floats, `part`, with any continuous members first."""
 
     def __init__(self, space: Space[Any]) -> None:
-        self.part = _action_part(space)
+        leaves = [_action_part(keys, leaf) for keys, leaf in _leaves(space, ())]
+        if not leaves:
+            raise BadInputError("the action has no members; give it one")
+        self.discrete = [part for part in leaves if part.kind == SpaceKind.DISCRETE]
+        self.choices = sum(int((p.high - p.low + 1).sum(dtype=float)) for p in self.discrete)
+        self.discrete_entries = sum(part.low.size for part in self.discrete)
         self._dtype = np.dtype(space.dtype)
+        self.part, self.layout = leaves[0], None
+        if self.part.keys:
+            ordered = sorted(leaves, key=lambda part: part.kind)
+            starts = itertools.accumulate((part.low.size for part in ordered), initial=0)
+            keys = (part.keys for part in ordered)
+            self.layout = _layout(space, (), dict(zip(keys, starts, strict=False)))
+            low = np.concatenate([part.low for part in ordered])
+            high = np.concatenate([part.high for part in ordered])
+            self.part = Part((), low.shape, ordered[0].kind, low, high)
 
     def reader(self, floats: Floats) -> Callable[[], Any]:
         """A function that gives the action or batch now in `floats`, as the caller's own copy."""
+        if self.layout:
+            return partial(members.unpack, self.layout, floats)
         if floats.ndim == 0:
             return lambda: self._dtype.type(floats.item())
         return floats.copy if self._dtype == floats.dtype else partial(floats.astype, self._dtype)
+
+
+def _layout(space: Space[Any], keys: Keys, starts: dict[Keys, int]) -> members.Layout:
+    if isinstance(space, spaces.Dict):
+        return {"dict": [[k, _layout(m, (*keys, k), starts)] for k, m in space.spaces.items()]}
+    if isinstance(space, spaces.Tuple):
+        return {"tuple": [_layout(m, (*keys, i), starts) for i, m in enumerate(space.spaces)]}
+    return {"start": starts[keys], "shape": space.shape, "dtype": str(space.dtype)}
 
 
 def _reshape(value: Any, shape: tuple[int, ...], part: Part) -> NDArray[Any]:
@@ -98,7 +136,7 @@ def _leaves(space: Space[Any], keys: Keys) -> Iterator[tuple[Keys, Space[Any]]]:
         yield keys, space
 
 
-def _bounds(space: Space[Any], label: str, others: str) -> tuple[NDArray[Any], NDArray[Any]]:
+def _bounds(space: Space[Any], label: str) -> tuple[NDArray[Any], NDArray[Any]]:
     if isinstance(space, spaces.Box):
         return space.low.ravel(), space.high.ravel()
     if isinstance(space, spaces.Discrete):
@@ -110,7 +148,7 @@ def _bounds(space: Space[Any], label: str, others: str) -> tuple[NDArray[Any], N
         return np.zeros(space.shape).ravel(), np.ones(space.shape).ravel()
     raise BadInputError(
         f"{label} is a {type(space).__name__} space, but must be Box, Discrete, MultiDiscrete or "
-        f"MultiBinary{others}; convert it with a wrapper"
+        "MultiBinary, or a Dict or Tuple of those; convert it with a wrapper"
     )
 
 
@@ -129,17 +167,33 @@ def _part(
 
 
 def _observation_part(keys: Keys, space: Space[Any]) -> Part:
-    low, high = _bounds(space, _label("observation", keys), ", or a Dict or Tuple of those")
+    low, high = _bounds(space, _label("observation", keys))
     # Pixels and bits are amounts that a network can take as they are; choices are not.
     is_choice = isinstance(space, spaces.Discrete | spaces.MultiDiscrete)
-    return _part(keys, space, SpaceKind.DISCRETE if is_choice else SpaceKind.CONTINUOUS, low, high)
+    part = _part(keys, space, SpaceKind.DISCRETE if is_choice else SpaceKind.CONTINUOUS, low, high)
+    return replace(part, image=_image(space))
 
 
-def _action_part(space: Space[Any]) -> Part:
-    low, high = _bounds(space, "the action", "")
+def _image(space: Space[Any]) -> Image | None:
+    if not isinstance(space, spaces.Box) or space.dtype not in (np.uint8, np.bool_):
+        return None
+    if space.low.any() or not space.high.any() or space.high.min() != space.high.max():
+        return None
+    match space.shape:
+        case (height, width):
+            return Image(height, width, 1, False)
+        case (channels, height, width) if channels <= min(height, width):  # As SB3 guesses.
+            return Image(height, width, channels, True)
+        case (height, width, channels):
+            return Image(height, width, channels, False)
+    return None
+
+
+def _action_part(keys: Keys, space: Space[Any]) -> Part:
+    low, high = _bounds(space, _label("action", keys))
     if not np.issubdtype(space.dtype, np.floating):
-        return _part((), space, SpaceKind.DISCRETE, low, high)
-    part = _part((), space, SpaceKind.CONTINUOUS, low, high)
+        return _part(keys, space, SpaceKind.DISCRETE, low, high)
+    part = _part(keys, space, SpaceKind.CONTINUOUS, low, high)
     # Rounding a double's bound outwards would allow actions that the space does not contain.
     np.nextafter(part.low, part.high, out=part.low, where=np.isfinite(part.low) & (part.low < low))
     np.nextafter(
