@@ -59,6 +59,14 @@ trop_status trop_config_set(trop_config_reader *reader, const trop_yaml *node, c
     return trop_config_set_text(reader, option, text);
 }
 
+trop_status trop_config_imply(trop_config_reader *reader, const char *option, const char *text)
+{
+    trop_settings *settings = &reader->options->settings;
+    const trop_setting *setting = trop_settings_find(settings, option);
+    bool is_set = setting && reader->set_on_line[setting - settings->list];
+    return is_set ? TROP_OK : trop_settings_set(settings, option, text);
+}
+
 trop_status trop_config_mapping(trop_config_reader *reader, const trop_yaml *node,
                                 const trop_yaml **out)
 {
@@ -72,17 +80,39 @@ trop_status trop_config_mapping(trop_config_reader *reader, const trop_yaml *nod
     return TROP_OK;
 }
 
+/* Room for so many more arguments, at the end of their list; NULL if memory ran out. */
+static const char **extend_env_args(trop_config_reader *reader, int more)
+{
+    const char *const *before = reader->info.env_args;
+    int count = 0;
+    while (before && before[count])
+        count++;
+    const char **args = TROP_NEW(&reader->options->arena, const char *, count + more + 1);
+    reader->info.env_args = args;
+    for (int i = 0; args && i < count; i++)
+        *args++ = before[i];
+    return args;
+}
+
+trop_status trop_config_add_env_arg(trop_config_reader *reader, const char *key, const char *value)
+{
+    const char **args = extend_env_args(reader, 1);
+    if (args)
+        *args = trop_arena_print(&reader->options->arena, "%s=%s", key, value);
+    return reader->options->arena.status;
+}
+
 trop_status trop_config_read_env_args(trop_config_reader *reader, const trop_yaml *node,
                                       const char *unused)
 {
     (void)unused;
-    if (reader->info.env_args)
+    if (reader->has_listed_env_args)
         return trop_fail(TROP_BAD_INPUT, "%s gives the environment's arguments again; join the two",
                          node->key);
     TROP_TRY(trop_config_mapping(reader, node, &node));
     trop_arena *lasting = &reader->options->arena;
-    const char **args = TROP_NEW(lasting, const char *, node->count + 1);
-    reader->info.env_args = args;
+    const char **args = extend_env_args(reader, node->count);
+    reader->has_listed_env_args = true;
     for (const trop_yaml *arg = node->first; args && arg; arg = arg->next) {
         if (!arg->text)
             return trop_fail(

@@ -13,6 +13,7 @@ typedef struct {
     int line;         /* Of the key that is being read. */
     int *set_on_line; /* For each option; 0 until the file sets it. */
     trop_config_info info;
+    bool has_listed_env_args;
 } trop_config_reader;
 
 /* How a key that is more than an option's name is read. A list of rules ends with {NULL}. */
@@ -32,9 +33,14 @@ trop_status trop_config_text(trop_config_reader *reader, const trop_yaml *node, 
 trop_status trop_config_set_text(trop_config_reader *reader, const char *option, const char *text);
 trop_status trop_config_set(trop_config_reader *reader, const trop_yaml *node, const char *option);
 
+/* Sets an option, unless the file does so, before or after. */
+trop_status trop_config_imply(trop_config_reader *reader, const char *option, const char *text);
+
 /* The mapping that a node is, or that its text spells in Python. */
 trop_status trop_config_mapping(trop_config_reader *reader, const trop_yaml *node,
                                 const trop_yaml **out);
+
+trop_status trop_config_add_env_arg(trop_config_reader *reader, const char *key, const char *value);
 
 /* Reads a mapping as the environment's arguments. */
 trop_status trop_config_read_env_args(trop_config_reader *reader, const trop_yaml *node,

@@ -67,12 +67,18 @@ static trop_status read_members(trop_config_reader *r, const trop_yaml *node,
     return TROP_OK;
 }
 
+static const char *without_module(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot ? dot + 1 : name;
+}
+
 /* A class of PyTorch, such as nn.ReLU. */
 static trop_status read_class(trop_config_reader *r, const trop_yaml *node, const char *option)
 {
     const char *text;
     TROP_TRY(trop_config_text(r, node, &text));
-    const char *dot = strrchr(text, '.'), *name = dot ? dot + 1 : text;
+    const char *name = without_module(text);
     return trop_config_set_text(r, option, trop_same_name(name, "LeakyReLU") ? "leaky_relu" : name);
 }
 
@@ -117,6 +123,38 @@ static trop_status read_optimizer(trop_config_reader *r, const trop_yaml *node, 
     return read_members(r, node, rules);
 }
 
+static trop_status read_extractor(trop_config_reader *r, const trop_yaml *node, const char *option)
+{
+    const trop_config_rule rules[] = {{"features_dim", trop_config_set, option},
+                                      {"cnn_output_dim", trop_config_set, option},
+                                      {NULL}};
+    return read_members(r, node, rules);
+}
+
+/* What a class of policy implies, unless other keys say otherwise. */
+static trop_status read_policy_class(trop_config_reader *r, const trop_yaml *node,
+                                     const char *names)
+{
+    enum { MLP, CNN, MULTI_INPUT, KINDS }; /* The order of the names, twice. */
+    TROP_TRY(require(r, node, names));
+    int choice;
+    const char *text;
+    TROP_TRY(trop_config_text(r, node, &text));
+    TROP_TRY(trop_option_parse(&(trop_option){TROP_OPTION_CHOICE, node->key, .choices = names},
+                               text, &choice));
+    if (choice >= KINDS) {
+        TROP_TRY(trop_config_imply(r, "recurrent", "lstm"));
+        TROP_TRY(trop_config_imply(r, "recurrent_size", "256"));
+    }
+    if (choice % KINDS == MULTI_INPUT)
+        return trop_config_imply(r, "cnn_features", "256");
+    if (choice % KINDS == MLP)
+        return trop_config_imply(r, "cnn", "none");
+    TROP_TRY(trop_config_imply(r, "cnn", "nature"));
+    bool has_q_critics = trop_options_get(r->options, "n_critics") != NULL;
+    return trop_config_imply(r, "net_arch", has_q_critics ? "256,256" : "none");
+}
+
 static trop_status read_policy(trop_config_reader *r, const trop_yaml *node, const char *unused)
 {
     static const trop_config_rule rules[] = {
@@ -127,7 +165,14 @@ static trop_status read_policy(trop_config_reader *r, const trop_yaml *node, con
         {"log_std_init", trop_config_set, "log_std_init"},
         {"ortho_init", trop_config_set, "ortho_init"},
         {"n_critics", trop_config_set, "n_critics"},
-        {"share_features_extractor", either_way}, /* An MLP's extractor has no weights. */
+        {"features_extractor_kwargs", read_extractor, "cnn_features"},
+        {"lstm_hidden_size", trop_config_set, "recurrent_size"},
+        {"n_lstm_layers", require, "1"},
+        /* Each algorithm has one way to share its encoder between actor and critic. */
+        {"share_features_extractor", either_way},
+        {"enable_critic_lstm", either_way},
+        {"shared_lstm", either_way},
+        {"normalize_images", require, "true"},
         {"full_std", require, "true"},
         {"use_expln", require, "false"},
         {"squash_output", require, "false"},
@@ -227,6 +272,43 @@ static trop_status read_rms_prop(trop_config_reader *r, const trop_yaml *node, c
 
 #define WRAPPER_CURE "it changes the task, so register the wrapped one and name that as module:Id"
 
+/* ALE's games are always preprocessed; what is left of the wrapper is how they are learned. */
+static trop_status read_atari(trop_config_reader *r, const trop_yaml *arguments)
+{
+    static const trop_config_rule rules[] = {
+        {"clip_reward", trop_config_set, "sign_rewards"},
+        {"terminal_on_life_loss", trop_config_set, "terminal_on_life_loss"},
+        {"noop_max", require, "30"},
+        {"frame_skip", require, "4"},
+        {"screen_size", require, "84"},
+        {NULL}};
+    TROP_TRY(trop_config_imply(r, "sign_rewards", "true"));
+    TROP_TRY(trop_config_imply(r, "terminal_on_life_loss", "true"));
+    return arguments ? read_members(r, arguments, rules) : TROP_OK;
+}
+
+/* A class, or a class as the key to its arguments. */
+static trop_status read_wrapper(trop_config_reader *r, const trop_yaml *node, const char *cure)
+{
+    const trop_yaml *arguments =
+        node->kind == TROP_YAML_MAPPING && node->count == 1 ? node->first : NULL;
+    const char *name = without_module(arguments ? arguments->key : node->text ? node->text : "");
+    if (strcmp(name, "AtariWrapper") == 0)
+        return read_atari(r, arguments);
+    if (strcmp(name, "MaskVelocityWrapper") == 0 && !arguments)
+        return trop_config_add_env_arg(r, "hide_velocity", "true");
+    return trop_fail(TROP_BAD_INPUT, "tropism cannot honour env_wrapper %s; %s", name, cure);
+}
+
+static trop_status read_wrappers(trop_config_reader *r, const trop_yaml *node, const char *cure)
+{
+    if (node->kind != TROP_YAML_SEQUENCE)
+        return is_none(node) ? TROP_OK : read_wrapper(r, node, cure);
+    for (const trop_yaml *item = node->first; item; item = item->next)
+        TROP_TRY(read_wrapper(r, item, cure));
+    return TROP_OK;
+}
+
 const trop_config_rule trop_zoo_rules[] = {
     {"n_timesteps", trop_config_set, "steps"},
     {"rms_prop_eps", trop_config_set, "optimizer_eps"},
@@ -240,9 +322,9 @@ const trop_config_rule trop_zoo_rules[] = {
     {"replay_buffer_kwargs", read_replay},
     {"env_kwargs", trop_config_read_env_args},
     {"optimize_memory_usage", either_way}, /* The replay always stores an observation once. */
-    {"policy", require, "MlpPolicy|MultiInputPolicy"},
-    {"frame_stack", require, "1"},
-    {"env_wrapper", refuse, WRAPPER_CURE},
+    {"policy", read_policy_class,
+     "MlpPolicy|CnnPolicy|MultiInputPolicy|MlpLstmPolicy|CnnLstmPolicy|MultiInputLstmPolicy"},
+    {"env_wrapper", read_wrappers, WRAPPER_CURE},
     {"vec_env_wrapper", refuse, WRAPPER_CURE},
     {"replay_buffer_class", read_replay_class, "her"},
     {"callback", refuse, "leave it out, since it would run Python"},

@@ -63,6 +63,7 @@ def test_every_entry_of_the_zoo(samples, native, tmp_path, algorithm):
     text = (samples / "zoo" / f"{algorithm}.yml").read_text()
     task = "CartPole-v1" if algorithm == "dqn" else "Pendulum-v1"
     entries = yaml.safe_load(text)
+    entries.pop("atari", None)
     for name, entry in entries.items():
         if "replay_buffer_class" in entry:  # It needs goals; see test_goals.py.
             continue
@@ -81,3 +82,14 @@ def test_every_entry_of_the_zoo(samples, native, tmp_path, algorithm):
         saved = yaml.load((tmp_path / "run" / "config.yaml").read_text(), yaml.BaseLoader)
         for option, value in expected_options(entry).items():
             assert plain(saved[option]) == plain(value), f"{option} of {name}"
+
+
+@pytest.mark.parametrize("algorithm", ["dqn", "ppo"])
+def test_the_zoos_atari_entry(samples, native, tmp_path, algorithm):
+    text = (samples / "zoo" / f"{algorithm}.yml").read_text()
+    (tmp_path / "zoo.yml").write_text(re.sub("(?m)^atari:", "PixelPong-v0:", text))
+    brief = ("--steps", 8, "--n-eval-episodes", 1, "--out", "run")
+    native("train", algorithm, "PixelPong-v0", "--config", "zoo.yml", *brief)
+    saved = yaml.safe_load((tmp_path / "run" / "config.yaml").read_text())
+    names = ("cnn", "net_arch", "frame_stack", "sign_rewards", "terminal_on_life_loss")
+    assert [saved[name] for name in names] == ["nature", "none", 4, True, True]

@@ -42,6 +42,37 @@ TEST(other_forms_become_options)
     assert_option("optimizer_eps", "1e-3");
 }
 
+TEST(a_policy_class_implies_what_the_entry_leaves_open)
+{
+    assert_ok(load("dqn", "policy: CnnPolicy\nframe_stack: 4\n"));
+    assert_option("cnn", "nature");
+    assert_option("net_arch", "none");
+    assert_option("frame_stack", "4");
+    assert_ok(load("td3", "policy: CnnPolicy"));
+    assert_option("net_arch", "256,256");
+    assert_ok(load("ppo", "net_arch: [8]\npolicy: CnnLstmPolicy\n"
+                          "policy_kwargs: dict(lstm_hidden_size=32, enable_critic_lstm=False,\n"
+                          "  features_extractor_kwargs=dict(features_dim=16))\n"));
+    assert_option("net_arch", "8");
+    assert_option("recurrent", "lstm");
+    assert_option("recurrent_size", "32");
+    assert_option("cnn_features", "16");
+    assert_ok(load("ppo", "policy: MlpLstmPolicy"));
+    assert_option("cnn", "none");
+    assert_option("recurrent_size", "256");
+}
+
+TEST(two_wrappers_become_options)
+{
+    assert_ok(load("ppo", "env_wrapper:\n  - sb3.AtariWrapper: {clip_reward: False}\n"));
+    assert_option("sign_rewards", "False");
+    assert_option("terminal_on_life_loss", "true");
+    assert_ok(load("ppo", "env_wrapper: rl_zoo3.wrappers.MaskVelocityWrapper\nenv_kwargs: {g: 3}"));
+    assert_string_equal(info.env_args[0], "hide_velocity=true");
+    assert_string_equal(info.env_args[1], "g=3");
+    assert_null(info.env_args[2]);
+}
+
 TEST(normalize_chooses_what_is_scaled)
 {
     static const char *const cases[][2] = {
@@ -60,11 +91,11 @@ TEST(normalize_chooses_what_is_scaled)
 TEST(what_cannot_be_honoured_is_refused)
 {
     static const char *const cases[][2] = {
-        {"policy: CnnPolicy", "line 1: policy is CnnPolicy"},
-        {"frame_stack: 4", "frame_stack is 4"},
-        {"env_wrapper: [a.B]", "cannot honour env_wrapper"},
         {"replay_buffer_class: a.B", "it takes only HerReplayBuffer"},
         {"replay_buffer_kwargs: dict(copy_info_dict=True)", "copy_info_dict is True"},
+        {"policy: MyPolicy", "line 1: policy is MyPolicy"},
+        {"env_wrapper: [a.AtariWrapper, a.B]", "cannot honour env_wrapper B"},
+        {"env_wrapper: [{a.AtariWrapper: {frame_skip: 2}}]", "frame_skip is 2"},
         {"callback: a.B", "cannot honour callback"},
         {"replay_buffer_kwargs: dict(handle_timeout_termination=False)", "termination is False"},
         {"policy_kwargs: dict(clip_mean=1)", "in policy_kwargs, tropism cannot honour clip_mean"},
@@ -119,6 +150,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(policy_kwargs_become_options),
         cmocka_unit_test(other_forms_become_options),
+        cmocka_unit_test(a_policy_class_implies_what_the_entry_leaves_open),
+        cmocka_unit_test(two_wrappers_become_options),
         cmocka_unit_test(normalize_chooses_what_is_scaled),
         cmocka_unit_test(what_cannot_be_honoured_is_refused),
         cmocka_unit_test(python_is_never_evaluated),

@@ -10,23 +10,28 @@
 #define TRACK_END 2.4
 #define FALLEN (12 * M_PI / 180)
 
-enum { SUTTON_BARTO_REWARD };
-static const trop_task_arg args[] = {
-    [SUTTON_BARTO_REWARD] = {.type = TROP_ARG_FLAG,
-                             .name = "sutton_barto_reward",
-                             .fallback = "false"},
-    {0},
+enum { SUTTON_BARTO_REWARD, HIDE_VELOCITY };
+static const trop_task_arg args[][3] = {
+    {{TROP_ARG_FLAG, "sutton_barto_reward", "false"}, {TROP_ARG_FLAG, "hide_velocity", "false"}},
+    {{TROP_ARG_FLAG, "sutton_barto_reward", "false"}, {TROP_ARG_FLAG, "hide_velocity", "true"}},
 };
 
 enum { POSITION, VELOCITY, ANGLE, SPIN, STATE_SIZE };
 
+static void observe(const double *s, const trop_task_context *context, float *observation)
+{
+    for (int i = 0; i < STATE_SIZE; i++)
+        observation[i] = (float)s[i];
+    if (context->args[HIDE_VELOCITY].flag)
+        observation[VELOCITY] = observation[SPIN] = 0;
+}
+
 static void reset(void *state, trop_task_context *context, float *observation)
 {
     double *s = state;
-    for (int i = 0; i < STATE_SIZE; i++) {
+    for (int i = 0; i < STATE_SIZE; i++)
         s[i] = context->uniform(context, -0.05, 0.05);
-        observation[i] = (float)s[i];
-    }
+    observe(s, context, observation);
 }
 
 static trop_task_result step(void *state, trop_task_context *context, const float *action,
@@ -42,28 +47,13 @@ static trop_task_result step(void *state, trop_task_context *context, const floa
     double cart_acceleration = drive - pole_share * HALF_POLE * pole_acceleration * cosine;
 
     const double rates[STATE_SIZE] = {s[VELOCITY], cart_acceleration, s[SPIN], pole_acceleration};
-    for (int i = 0; i < STATE_SIZE; i++) {
+    for (int i = 0; i < STATE_SIZE; i++)
         s[i] += STEP_SECONDS * rates[i];
-        observation[i] = (float)s[i];
-    }
+    observe(s, context, observation);
     bool failed = fabs(s[POSITION]) > TRACK_END || fabs(s[ANGLE]) > FALLEN;
     float penalty = failed ? -1 : 0;
     return (trop_task_result){.reward = context->args[SUTTON_BARTO_REWARD].flag ? penalty : 1,
                               .terminated = failed};
-}
-
-static void reset_no_velocity(void *state, trop_task_context *context, float *observation)
-{
-    reset(state, context, observation);
-    observation[VELOCITY] = observation[SPIN] = 0;
-}
-
-static trop_task_result step_no_velocity(void *state, trop_task_context *context,
-                                         const float *action, float *observation)
-{
-    trop_task_result result = step(state, context, action, observation);
-    observation[VELOCITY] = observation[SPIN] = 0;
-    return result;
 }
 
 static void draw(const void *state, trop_canvas *canvas)
@@ -85,15 +75,15 @@ static void draw(const void *state, trop_canvas *canvas)
 static const float low[] = {-2 * TRACK_END, -INFINITY, -2 * FALLEN, -INFINITY};
 static const float high[] = {2 * TRACK_END, INFINITY, 2 * FALLEN, INFINITY};
 
-#define CART_POLE(step_limit, reset_function, step_function) \
+#define CART_POLE(step_limit, hides_velocity) \
     { \
         .version = TROP_TASK_VERSION, .observation = {STATE_SIZE, low, high, false}, \
-        .action = TROP_CHOICES(2), .max_episode_steps = (step_limit), .args = args, \
-        .state_bytes = sizeof(double[STATE_SIZE]), .state_is_plain = true, \
-        .reset = (reset_function), .step = (step_function), .draw = draw, \
+        .action = TROP_CHOICES(2), .max_episode_steps = (step_limit), \
+        .args = args[hides_velocity], .state_bytes = sizeof(double[STATE_SIZE]), \
+        .state_is_plain = true, .reset = reset, .step = step, .draw = draw, \
         .step_seconds = STEP_SECONDS, \
     }
 
-const trop_task trop_cart_pole_v0 = CART_POLE(200, reset, step);
-const trop_task trop_cart_pole_v1 = CART_POLE(500, reset, step);
-const trop_task trop_cart_pole_no_velocity = CART_POLE(500, reset_no_velocity, step_no_velocity);
+const trop_task trop_cart_pole_v0 = CART_POLE(200, false);
+const trop_task trop_cart_pole_v1 = CART_POLE(500, false);
+const trop_task trop_cart_pole_no_velocity = CART_POLE(500, true);

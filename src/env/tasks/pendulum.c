@@ -7,8 +7,11 @@
 #define MOST_SPEED 8
 #define MOST_TORQUE 2
 
-enum { GRAVITY };
-static const trop_task_arg args[] = {[GRAVITY] = {TROP_ARG_NUMBER, "g", "10", -1e6, 1e6}, {0}};
+enum { GRAVITY, HIDE_VELOCITY };
+static const trop_task_arg args[][3] = {
+    {{TROP_ARG_NUMBER, "g", "10", -1e6, 1e6}, {TROP_ARG_FLAG, "hide_velocity", "false"}},
+    {{TROP_ARG_NUMBER, "g", "10", -1e6, 1e6}, {TROP_ARG_FLAG, "hide_velocity", "true"}},
+};
 
 typedef struct {
     double angle; /* From upright. */
@@ -18,13 +21,13 @@ typedef struct {
 
 enum { COSINE, SINE, SPEED, OBSERVATION_SIZE };
 
-static void observe(pendulum *p, float *observation)
+static void observe(pendulum *p, const trop_task_context *context, float *observation)
 {
     double cosine;
     sincos(p->angle, &p->sine, &cosine);
     observation[COSINE] = (float)cosine;
     observation[SINE] = (float)p->sine;
-    observation[SPEED] = (float)p->speed;
+    observation[SPEED] = context->args[HIDE_VELOCITY].flag ? 0 : (float)p->speed;
 }
 
 static void reset(void *state, trop_task_context *context, float *observation)
@@ -32,7 +35,7 @@ static void reset(void *state, trop_task_context *context, float *observation)
     pendulum *p = state;
     p->angle = context->uniform(context, -M_PI, M_PI);
     p->speed = context->uniform(context, -1, 1);
-    observe(p, observation);
+    observe(p, context, observation);
 }
 
 static trop_task_result step(void *state, trop_task_context *context, const float *action,
@@ -46,22 +49,8 @@ static trop_task_result step(void *state, trop_task_context *context, const floa
     double acceleration = 3 * (context->args[GRAVITY].number / 2 * p->sine + torque);
     p->speed = trop_clamp(p->speed + STEP_SECONDS * acceleration, -MOST_SPEED, MOST_SPEED);
     p->angle = trop_wrap_angle(p->angle + STEP_SECONDS * p->speed);
-    observe(p, observation);
+    observe(p, context, observation);
     return (trop_task_result){.reward = (float)-cost};
-}
-
-static void reset_no_velocity(void *state, trop_task_context *context, float *observation)
-{
-    reset(state, context, observation);
-    observation[SPEED] = 0;
-}
-
-static trop_task_result step_no_velocity(void *state, trop_task_context *context,
-                                         const float *action, float *observation)
-{
-    trop_task_result result = step(state, context, action, observation);
-    observation[SPEED] = 0;
-    return result;
 }
 
 /* A goal is an angle and a speed, and the one desired is rest at the top. */
@@ -98,16 +87,16 @@ static void draw(const void *state, trop_canvas *canvas)
 static const float low[] = {-1, -1, -MOST_SPEED}, high[] = {1, 1, MOST_SPEED};
 static const float least_torque = -MOST_TORQUE, most_torque = MOST_TORQUE;
 
-#define PENDULUM(reset_function, step_function) \
+#define PENDULUM(hides_velocity) \
     { \
         .version = TROP_TASK_VERSION, .observation = {OBSERVATION_SIZE, low, high}, \
-        .action = {1, &least_torque, &most_torque}, .max_episode_steps = 200, .args = args, \
-        .state_bytes = sizeof(pendulum), .state_is_plain = true, .reset = (reset_function), \
-        .step = (step_function), .draw = draw, .step_seconds = STEP_SECONDS, \
+        .action = {1, &least_torque, &most_torque}, .max_episode_steps = 200, \
+        .args = args[hides_velocity], .state_bytes = sizeof(pendulum), .state_is_plain = true, \
+        .reset = reset, .step = step, .draw = draw, .step_seconds = STEP_SECONDS, \
     }
 
-const trop_task trop_pendulum = PENDULUM(reset, step);
-const trop_task trop_pendulum_no_velocity = PENDULUM(reset_no_velocity, step_no_velocity);
+const trop_task trop_pendulum = PENDULUM(false);
+const trop_task trop_pendulum_no_velocity = PENDULUM(true);
 
 static const float goal_low[] = {-M_PI, -MOST_SPEED}, goal_high[] = {M_PI, MOST_SPEED};
 
@@ -120,7 +109,7 @@ const trop_task trop_goal_pendulum = {
                                     .ends_episode = true},
     .action = {1, &least_torque, &most_torque},
     .max_episode_steps = 200,
-    .args = args,
+    .args = args[false],
     .state_bytes = sizeof(pendulum),
     .state_is_plain = true,
     .reset = reset_for_goal,
