@@ -65,3 +65,14 @@ Quadrotor-v0:
   n_steps: 8
   log_std_init: -1
   normalize: rewards
+
+# The usual settings for the Nature CNN, which were not tuned here.
+atari:
+  frame_stack: 4
+  net_arch: none
+  sign_rewards: true
+  terminal_on_life_loss: true
+  steps: 10000000
+  n_envs: 16
+  ent_coef: 0.01
+  vf_coef: 0.25

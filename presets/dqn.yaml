@@ -95,3 +95,19 @@ BitFlip-v0:
   learning_rate: lin_3e-3
   gamma: 0.9
   n_steps: 1 # Later steps of a return were taken for another goal.
+
+# The usual settings for the Nature CNN, which were not tuned here.
+atari:
+  frame_stack: 4
+  net_arch: none
+  sign_rewards: true
+  terminal_on_life_loss: true
+  steps: 10000000
+  buffer_size: 100000
+  batch_size: 32
+  learning_rate: 1e-4
+  learning_starts: 100000
+  train_freq: 4
+  target_update_interval: 1000
+  exploration_fraction: 0.1
+  exploration_final_eps: 0.01

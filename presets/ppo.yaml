@@ -152,3 +152,18 @@ PixelPong-v0:
   gae_lambda: 0.9
   learning_rate: lin_2e-3
   ent_coef: 0.01
+
+# The PPO paper's settings for Atari, which were not tuned here.
+atari:
+  frame_stack: 4
+  net_arch: none
+  sign_rewards: true
+  terminal_on_life_loss: true
+  steps: 10000000
+  n_envs: 8
+  n_steps: 128
+  n_epochs: 4
+  batch_size: 256
+  learning_rate: lin_2.5e-4
+  clip_range: lin_0.1
+  ent_coef: 0.01

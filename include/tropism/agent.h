@@ -75,6 +75,12 @@ typedef struct {
 TROP_API trop_status trop_agent_create_for_loop(const trop_options *options, const trop_loop *loop,
                                                 trop_agent **out);
 
+/* The same for spaces with pictures, a mask or mixed actions. */
+TROP_API trop_status trop_agent_create_for_structured_loop(const trop_options *options,
+                                                           const trop_loop *loop,
+                                                           const trop_structure *structure,
+                                                           trop_agent **out);
+
 /* Chooses actions, with exploration, in the units of the action space. */
 TROP_API trop_status trop_agent_act(trop_agent *agent, const float *observations, float *actions);
 

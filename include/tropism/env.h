@@ -45,7 +45,8 @@ typedef struct {
 enum {
     TROP_TERMINATED = 1, /* The episode reached a state with no future. */
     TROP_TRUNCATED = 2,  /* The episode was cut short, as by a time limit. */
-    TROP_RESTARTED = 4   /* A new episode began, and first_observation shows its start. */
+    TROP_RESTARTED = 4,  /* A new episode began, and first_observation shows its start. */
+    TROP_LIFE_LOST = 8   /* The episode goes on, but see the option terminal_on_life_loss. */
 };
 
 /* Arrays that the library owns and a step fills, with a row for each copy.

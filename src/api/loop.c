@@ -1,12 +1,20 @@
 /* For a program that owns its loop: checks what it gives, and calls the runner's own steps. */
 #include "api/policy.h"
 #include "base/text.h"
+#include "env/faults.h"
 #include "run/agent.h"
 
 trop_status trop_agent_create_for_loop(const trop_options *options, const trop_loop *loop,
                                        trop_agent **out)
 {
     return trop_agent_build(&(trop_agent_plan){options, .loop = loop}, out);
+}
+
+trop_status trop_agent_create_for_structured_loop(const trop_options *options,
+                                                  const trop_loop *loop,
+                                                  const trop_structure *structure, trop_agent **out)
+{
+    return trop_agent_build(&(trop_agent_plan){options, .loop = loop, .structure = structure}, out);
 }
 
 /* After a checkpoint, an episode goes on only if the program shows just where it had got to. */
@@ -59,7 +67,7 @@ trop_status trop_agent_observe(trop_agent *agent, const float *observations, con
                                const uint8_t *outcomes)
 {
     trop_env *env = agent->env;
-    const trop_env_results results = {(float *)observations, (float *)rewards, (uint8_t *)outcomes};
+    trop_env_results results = {(float *)observations, (float *)rewards, (uint8_t *)outcomes};
     if (!agent->has_acted)
         return trop_fail(TROP_BAD_INPUT,
                          "there is no action whose results these are; call trop_agent_act first");
@@ -67,6 +75,9 @@ trop_status trop_agent_observe(trop_agent *agent, const float *observations, con
     agent->has_acted = false;
     memcpy(env->observation, observations,
            sizeof(float) * env->copies * env->spaces.observation_size);
+    results.observation = env->observation;
+    for (size_t copy = 0; copy < (size_t)env->copies; copy++)
+        trop_unblock_actions(&env->spaces, env->observation + copy * env->spaces.observation_size);
     TROP_TRY(trop_agent_take_in(agent, &results));
     return trop_agent_catch_up(agent);
 }

@@ -127,9 +127,9 @@ trop_status trop_actor_act(trop_actor *actor, const float *observations)
     return trop_policy_to_env(actor->policy, actor->action, streams, actor->env_action);
 }
 
-static trop_row_kind kind_after(uint8_t outcome)
+static trop_row_kind kind_after(const trop_actor_options *o, uint8_t outcome)
 {
-    if (outcome & TROP_TERMINATED)
+    if (outcome & TROP_TERMINATED || (outcome & TROP_LIFE_LOST && o->terminal_on_life_loss))
         return TROP_ROW_TERMINATED;
     return outcome & TROP_TRUNCATED ? TROP_ROW_TRUNCATED : TROP_ROW_OPEN;
 }
@@ -150,7 +150,7 @@ static trop_step step_of(trop_actor *actor, int stream, const trop_env_results *
                       .log_prob = actor->log_prob[i],
                       .next_observation =
                           results->observation + i * policy->spaces.observation_size,
-                      .next_kind = kind_after(results->outcome[i]),
+                      .next_kind = kind_after(o, results->outcome[i]),
                       .state = memory_of(actor, stream) + senses->size,
                       .next_state = actor->next_states + i * trop_state_size_of(policy)};
     step.reward = trop_shaped_reward(o, results->reward[i], step.next_kind == TROP_ROW_TERMINATED);
@@ -171,8 +171,8 @@ void trop_actor_observe(trop_actor *actor, const trop_env_results *results)
         trop_step step = step_of(actor, stream, results);
         trop_chunk_add(&actor->chunk, stream, &step);
         actor->now.steps++;
-        if (trop_ends_episode(outcome)) {
-            actor->now.episodes++;
+        actor->now.episodes += trop_ends_episode(outcome);
+        if (step.next_kind != TROP_ROW_OPEN) {
             actor->chunk_episodes++;
             trop_actor_forget(actor, stream);
         } else if (trop_remembers(actor->policy)) {

@@ -16,6 +16,8 @@
       "Steps between draws of gSDE's noise; -1 is each rollout")
 
 #define TROP_SHAPING_OPTIONS(X) \
+    X(BOOL, sign_rewards, "false", 0, 0, "Learn from the signs of rewards, as is usual on Atari") \
+    X(BOOL, terminal_on_life_loss, "false", 0, 0, "Learn as if a lost life ended the episode") \
     X(REAL, reward_scale, "1", -1e9, 1e9, "Factor on the rewards that are learned from") \
     X(REAL_OR_NONE, terminal_reward, "none", -1e9, 1e9, \
       "Learn from this, in place of the reward, when an episode terminates")
@@ -31,6 +33,8 @@ trop_actor_options trop_actor_options_of(const trop_settings *settings);
 /* What is learned from, in place of the environment's reward. */
 static inline float trop_shaped_reward(const trop_actor_options *o, float reward, bool is_terminal)
 {
+    if (o->sign_rewards)
+        reward = (float)((reward > 0) - (reward < 0));
     if (is_terminal && o->terminal_reward.is_set)
         return (float)o->terminal_reward.value;
     return (float)o->reward_scale * reward;

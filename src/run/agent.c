@@ -51,8 +51,9 @@ static trop_status inherit(trop_agent *agent, trop_status (*take)(trop_agent *ag
 }
 
 /* An environment that has spaces, but never resets or steps. */
-static trop_status describe_loop(const trop_loop *loop, int copies, trop_env **out)
+static trop_status describe_loop(const trop_agent_plan *plan, int copies, trop_env **out)
 {
+    const trop_loop *loop = plan->loop;
     trop_arena arena = {0};
     trop_env *env = *out = TROP_NEW(&arena, trop_env, 1);
     if (!env)
@@ -62,6 +63,8 @@ static trop_status describe_loop(const trop_loop *loop, int copies, trop_env **o
         trop_arena_print(&env->arena, "%s", loop->name ? loop->name : "a program's own loop");
     TROP_TRY(trop_spaces_init(&env->spaces, &env->arena, loop->observation_parts,
                               loop->observation_part_count, &loop->action));
+    if (plan->structure)
+        TROP_TRY(trop_spaces_add_structure(&env->spaces, &env->arena, plan->structure));
     env->observation = TROP_NEW(&env->arena, float, (size_t)copies * env->spaces.observation_size);
     return env->arena.status;
 }
@@ -179,10 +182,15 @@ static trop_status build(trop_agent *agent, const trop_agent_plan *plan)
     if (plan->env)
         agent->source = *plan->env;
     TROP_TRY(plan->env ? trop_env_open(plan->env, (int)run->n_envs, &agent->env)
-                       : describe_loop(plan->loop, (int)run->n_envs, &agent->env));
+                       : describe_loop(plan, (int)run->n_envs, &agent->env));
     if (!plan->is_blank)
         TROP_TRY(inherit(agent, load_inherited));
     fit_structure(agent, agent->inherited ? &agent->inherited->spaces : plan->saved_spaces);
+    if (!plan->env && agent->env->hidden_entries)
+        return trop_fail(TROP_BAD_INPUT,
+                         "%s gives a mask, but action_masks is false or init_from's policy takes "
+                         "none; leave the mask out",
+                         agent->env->id);
     TROP_TRY(make_policies(agent, plan->is_blank));
     TROP_TRY(share_threads(agent));
     TROP_TRY(trop_learner_create(options->algorithm, settings, agent->policy, agent->env->copies,

@@ -58,6 +58,7 @@ typedef struct {
     bool is_blank;                   /* A checkpoint will fill it, so nothing is loaded or reset. */
     const trop_spaces *saved_spaces; /* Of that checkpoint. */
     bool lacks_successes; /* It has no count of them, so its logs have no such columns. */
+    const trop_structure *structure; /* Of the loop; may be NULL. */
 } trop_agent_plan;
 
 trop_status trop_agent_build(const trop_agent_plan *plan, trop_agent **out);

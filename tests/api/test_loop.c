@@ -8,7 +8,7 @@ static trop_agent *agent_for(const trop_options *options, const trop_env *env)
     const trop_spaces *spaces = &env->spaces;
     const trop_loop loop = {env->id, spaces->parts, spaces->part_count, spaces->action};
     trop_agent *agent;
-    assert_ok(trop_agent_create_for_loop(options, &loop, &agent));
+    assert_ok(trop_agent_create_for_structured_loop(options, &loop, &spaces->structure, &agent));
     return agent;
 }
 
@@ -26,11 +26,10 @@ static void play(trop_agent *agent, trop_env *env, int64_t until)
     }
 }
 
-static void check_algorithm(const trop_algorithm *algorithm)
+static void check_algorithm(const trop_algorithm *algorithm, const char *id)
 {
     const char *learned = scratch_path("learned"), *played = scratch_path("played");
     const char *settings = "n_envs=2 steps=400 normalize=true learning_rate=lin_0.003 eval_freq=0";
-    const char *id = algorithm->discrete ? "CartPole-v1" : "Pendulum-v1";
     trop_agent *agent = small_agent(algorithm->name, id, settings, learned);
     assert_ok(trop_agent_learn(agent, STEPS, NULL));
     int64_t episodes = trop_agent_progress(agent)->episodes;
@@ -61,7 +60,9 @@ static void check_algorithm(const trop_algorithm *algorithm)
 TEST(an_own_loop_learns_the_same_bytes_even_across_a_resume)
 {
     for (size_t i = 0; trop_algorithm_at(i); i++)
-        check_algorithm(trop_algorithm_at(i));
+        check_algorithm(trop_algorithm_at(i),
+                        trop_algorithm_at(i)->discrete ? "CartPole-v1" : "Pendulum-v1");
+    check_algorithm(trop_algorithm_at(0), "ConnectFour-v0");
 }
 
 static const trop_loop dial = {

@@ -76,26 +76,28 @@ def test_a_policy_without_a_mask_acts_where_there_is_one():
 
 
 class Lives(gymnasium.Env):
-    """A safe move earns 1 and a bold one 100. If bold moves cost a life, signs and lives make the
-    safe one better; yet the game goes on, and its score is the sum."""
+    """A bold move earns 100 and costs a life; a safe one earns 1, at times. Only under both
+    options is the safe one better."""
 
     observation_space = gymnasium.spaces.Discrete(1)
     action_space = gymnasium.spaces.Discrete(2)
 
     def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
         return 0, {"life_lost": False}
 
     def step(self, action):
-        return 0, 100 if action else 1, False, False, {"life_lost": action == 1}
+        reward = 100 if action else int(self.np_random.random() < 0.6)
+        return 0, reward, False, False, {"life_lost": action == 1}
 
 
-@pytest.mark.parametrize(("signs", "score"), [(True, 20), (False, 2000)])
-def test_signs_and_lives_change_what_is_learned_but_no_score(signs, score):
-    options = {"sign_rewards": signs, "terminal_on_life_loss": True, "gamma": 0.8}
+@pytest.mark.parametrize(("signs", "lives"), [(True, True), (True, False), (False, True)])
+def test_signs_and_lives_change_what_is_learned_but_no_score(signs, lives):
+    options = {"sign_rewards": signs, "terminal_on_life_loss": lives, "gamma": 0.8}
     model = train("DQN", lambda: gymnasium.wrappers.TimeLimit(Lives(), 20), 2000, **options)
     assert model.progress.episodes == 100
     assert model.progress.recent_return > 100
-    assert model.evaluate(episodes=1).return_mean == score
+    assert (model.evaluate(episodes=1).return_mean == 2000) != (signs and lives)
 
 
 def test_an_atari_game_trains_with_its_preset():
