@@ -49,6 +49,8 @@ static const option_case cases[] = {
     {"gamma", "0.5"},
     {"reward_scale", "0.1"},
     {"terminal_reward", "-5"},
+    {"sign_rewards", "true"},
+    {"terminal_on_life_loss", .given = "test_structured_learning.py", .effect = ELSEWHERE},
     {"normalize", "observations"},
     {"normalize", "rewards"},
     {"normalize", "true", "normalize=rewards"},

@@ -8,7 +8,7 @@ UNIT = Box(-1, 1, (1,))
 
 
 class Quiz(gymnasium.Env):
-    """One question an episode. The right answer earns 1, and no fixed answer over 0.6."""
+    """One question an episode. The right answer earns 1, and half the question 0.75 at most."""
 
     def reset(self, *, seed=None, options=None):
         super().reset(seed=seed)
@@ -17,7 +17,7 @@ class Quiz(gymnasium.Env):
 
     def step(self, action):
         assert action in self.action_space, action
-        return self.show(), float(self.grade(action)), True, False, {}
+        return self.show(), float(self.grade(self.question, action)), True, False, {}
 
 
 class Seen(Quiz):
@@ -30,7 +30,7 @@ class Seen(Quiz):
             "Tuple": Tuple([Discrete(2), UNIT]),
             "Dict": Dict(a=MultiBinary(1), b=Dict(c=MultiDiscrete([2]))),
         }[kind]
-        self.action_space = UNIT if continuous else Discrete(2)
+        self.action_space = UNIT if continuous else Discrete(4)
 
     def show(self):
         high, low = divmod(self.question, 2)
@@ -40,9 +40,10 @@ class Seen(Quiz):
             "Dict": {"a": np.int8([high]), "b": {"c": np.array([low])}},
         }[self.kind]
 
-    def grade(self, action):
-        is_odd = self.question in (1, 2)
-        return action == is_odd if np.ndim(action) == 0 else 1 - abs(action[0] - (is_odd - 0.5))
+    def grade(self, q, action):
+        if np.ndim(action) == 0:
+            return action == q
+        return 1 - abs(action[0] - (q - 1.5) / 2)
 
 
 class Answered(Quiz):
@@ -56,14 +57,13 @@ class Answered(Quiz):
             "MultiDiscrete": MultiDiscrete([2, 4], start=[0, 10]),
             "MultiBinary": MultiBinary(2),
             "Dict": Dict(gear=Discrete(4, start=-1), push=Box(10, 14, (1,))),
-            "Tuple": Tuple([MultiBinary(1), Box(10, 14, (), np.float64), Discrete(2)]),
+            "Tuple": Tuple([MultiBinary(1), Box(10, 14, (1,), np.float64), Discrete(2)]),
         }[kind]
 
     def show(self):
         return self.question
 
-    def grade(self, action):
-        q = self.question
+    def grade(self, q, action):
         match self.kind:
             case "MultiDiscrete":
                 return np.mean(action == [q % 2, 13 - q])
@@ -71,7 +71,7 @@ class Answered(Quiz):
                 return np.mean(action == divmod(q, 2))
             case "Dict":
                 return np.mean([action["gear"] == q - 1, 1 - abs(action["push"][0] - 10.5 - q) / 2])
-        push = 1 - abs(action[1] - 10.5 - q) / 2
+        push = 1 - abs(action[1][0] - 10.5 - q) / 2
         return np.mean([action[0][0] == q % 2, push, action[2] == q // 2])
 
 

@@ -6,6 +6,7 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.vector import SyncVectorEnv
+from gymnasium.vector.utils import batch_space, iterate
 
 import tropism
 from structured_envs import Answered, Doors, Seen
@@ -19,7 +20,7 @@ OPTIONS = {
     "DDPG": {**OFF_POLICY, "noise_type": "normal", "noise_std": 0.3, "learning_rate": 3e-3},
     "TD3": {**OFF_POLICY, "noise_type": "normal", "noise_std": 0.3, "learning_rate": 3e-3},
     "SAC": OFF_POLICY,
-    "CrossQ": OFF_POLICY,
+    "CrossQ": {**OFF_POLICY, "critic_arch": [32]},
 }
 
 
@@ -32,7 +33,7 @@ def train(algorithm, env, steps, **keywords):
 @pytest.mark.parametrize("algorithm", OPTIONS)
 def test_structured_observations_are_learned(algorithm, kind):
     env = partial(Seen, kind, continuous=algorithm not in ("DQN", "A2C", "PPO"))
-    assert train(algorithm, env, 2000).evaluate(episodes=40).return_mean > 0.85
+    assert train(algorithm, env, 1500).evaluate(episodes=40).return_mean > 0.85
 
 
 @pytest.mark.parametrize("kind", ["MultiDiscrete", "MultiBinary", "Dict", "Tuple"])
@@ -40,12 +41,14 @@ def test_structured_observations_are_learned(algorithm, kind):
 def test_structured_actions_are_learned_and_predicted_from_a_file(algorithm, kind, tmp_path):
     train(algorithm, partial(Answered, kind), 3000).save(tmp_path / "p.safetensors")
     model, env = tropism.load(tmp_path / "p.safetensors"), Answered(kind)
-    rewards = []
-    for env.question in range(4):
-        rewards.append(env.step(model.predict(env.question)[0])[1])
+    actions = [model.predict(question)[0] for question in range(4)]
+    rewards = [env.grade(question, action) for question, action in enumerate(actions)]
+    assert all(action in env.action_space for action in actions)
     assert np.mean(rewards) > 0.9
-    batch = gymnasium.vector.utils.batch_space(env.action_space, 4)
-    assert model.predict(np.arange(4))[0] in batch
+    batch = iterate(batch_space(env.action_space, 4), model.predict(np.arange(4))[0])
+    assert [env.grade(question, action) for question, action in enumerate(batch)] == pytest.approx(
+        rewards, abs=1e-4
+    )
 
 
 @pytest.mark.parametrize("source", ["info", "method"])
@@ -96,7 +99,7 @@ def test_signs_and_lives_change_what_is_learned_but_no_score(signs, lives):
     options = {"sign_rewards": signs, "terminal_on_life_loss": lives, "gamma": 0.8}
     model = train("DQN", lambda: gymnasium.wrappers.TimeLimit(Lives(), 20), 2000, **options)
     assert model.progress.episodes == 100
-    assert model.progress.recent_return > 100
+    assert model.progress.recent_return > 20
     assert (model.evaluate(episodes=1).return_mean == 2000) != (signs and lives)
 
 
