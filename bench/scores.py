@@ -26,8 +26,16 @@ SCRIPT = [sys.executable, "-m", "tropism"]
 EXAMPLE = str(ROOT / "build" / "tests" / "env" / "ball_and_beam.so")
 EPISODES = 100
 EVALUATION_SEED = 1000  # Added to the run's seed, so that each run meets other starts.
-SEEDS = {"built-in": 5, "gymnasium": 3, "general": 1, "memory": 3, "pixels": 3}
-NATIVE_GROUPS = ("built-in", "memory", "pixels")
+SEEDS = {
+    "built-in": 5,
+    "gymnasium": 3,
+    "general": 1,
+    "memory": 3,
+    "pixels": 3,
+    "masks": 3,
+    "minatar": 3,
+}
+NATIVE_GROUPS = ("built-in", "memory", "pixels", "masks")
 HOVER_METRES, HOVER_STEPS, FLIGHT_STEPS = 0.1, 50, 250
 
 
@@ -48,7 +56,7 @@ class Row:
 
     @property
     def label(self) -> str:
-        return self.scored_on or Path(self.task).name
+        return self.scored_on or (Path(EXAMPLE).name if self.task == EXAMPLE else self.task)
 
     def has(self, word: str) -> bool:
         names = (self.algorithm, self.group, self.label, self.label.rsplit("-", 1)[0])
@@ -92,6 +100,9 @@ ROWS = (
     ),
     # An episode has 10 points, so a return of 6 is 80% of them.
     *(Row(a, "PixelPong-v0", 6, most_seconds=600, group="pixels") for a in ("ppo", "dqn")),
+    # A return of 0.9 takes at least 90% of wins. An illegal move would stop the run.
+    *(Row(a, "ConnectFour-v0", 0.9, most_seconds=600, group="masks") for a in ("ppo", "dqn")),
+    Row("ppo", "MinAtar/Breakout-v1", 15, most_seconds=600, group="minatar"),
     Row("ppo", "LunarLander-v3", 200, 1_000_000, group="gymnasium"),
     Row("ppo", "Hopper-v5", 2000, 1_000_000, group="gymnasium"),
     Row("ppo", "HalfCheetah-v5", 4000, 1_000_000, group="gymnasium"),

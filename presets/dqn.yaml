@@ -96,6 +96,16 @@ BitFlip-v0:
   gamma: 0.9
   n_steps: 1 # Later steps of a return were taken for another goal.
 
+ConnectFour-v0:
+  <<: *general
+  steps: 100000
+  net_arch: [128]
+  n_envs: 8
+  train_freq: 1
+  gamma: 0.9
+  learning_rate: lin_2e-3
+  double_q: true
+
 # The usual settings for the Nature CNN, which were not tuned here.
 atari:
   frame_stack: 4

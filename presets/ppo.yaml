@@ -153,6 +153,28 @@ PixelPong-v0:
   learning_rate: lin_2e-3
   ent_coef: 0.01
 
+# The board shows all, so the memory is there only to work together with the mask.
+ConnectFour-v0:
+  <<: *remembering
+  steps: 200000
+  recurrent_size: 16
+  net_arch: [64]
+  sequence_length: 8
+  gamma: 0.9
+  normalize: false
+
+MinAtar/Breakout-v1:
+  steps: 2000000
+  net_arch: none
+  cnn_features: 64
+  n_envs: 32
+  n_steps: 64
+  batch_size: 256
+  n_epochs: 3
+  learning_rate: lin_3e-3
+  ent_coef: 0.01
+  normalize: rewards
+
 # The PPO paper's settings for Atari, which were not tuned here.
 atari:
   frame_stack: 4

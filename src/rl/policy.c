@@ -93,9 +93,10 @@ static trop_status make_senses(trop_policy *policy)
         plan.images[plan.image_count++] = *image;
     }
     if (!spaces->structure.image_count && o->cnn > TROP_NO_CNN)
-        return trop_fail(TROP_BAD_INPUT,
-                         "cnn is for images of bytes, but %s shows none; leave it out",
-                         policy->plan.env_id);
+        return trop_fail(
+            TROP_BAD_INPUT,
+            "cnn, like CnnPolicy, is for images of bytes, but %s shows none; leave it out",
+            policy->plan.env_id);
     return trop_senses_init(&policy->senses, &policy->store, &plan);
 }
 

@@ -97,6 +97,15 @@ static void fit_structure(trop_agent *agent, const trop_spaces *made_for)
         agent->env->spaces.structure.image_count = 0;
 }
 
+/* Without images MlpPolicy's `cnn: none` changes nothing, so the run's files do not differ by it.
+ */
+static trop_status fit_cnn(trop_agent *agent)
+{
+    const char *cnn = trop_options_get(agent->options, "cnn");
+    bool is_idle = cnn && trop_same_name(cnn, "none") && !agent->env->spaces.structure.image_count;
+    return is_idle ? trop_options_set(agent->options, "cnn", "auto") : TROP_OK;
+}
+
 static trop_status make_policies(trop_agent *agent, bool is_blank)
 {
     const trop_run_options *run = &agent->run;
@@ -108,6 +117,7 @@ static trop_status make_policies(trop_agent *agent, bool is_blank)
                              .env_args = agent->source.args};
     TROP_TRY(trop_algorithm_policy(agent->options->algorithm, &env->spaces, env->id, &plan.kind));
     TROP_TRY(fit_net_arch(agent, plan.kind));
+    TROP_TRY(fit_cnn(agent));
     TROP_TRY(trop_policy_create(&plan, run->device, run->seed, &agent->policy));
     /* The policy has copies of these, which last as long as the agent. */
     agent->source.id = agent->policy->plan.env_id;

@@ -170,6 +170,9 @@ trop_status trop_dataset_from_replay(trop_agent *agent, trop_dataset **out)
     if (agent->actor.options.reward_scale == 0)
         return trop_fail(TROP_BAD_INPUT,
                          "the run's reward_scale is 0, so its replay has no rewards");
+    if (agent->actor.options.sign_rewards)
+        return trop_fail(TROP_BAD_INPUT, "the run has sign_rewards, so its replay has only the "
+                                         "rewards' signs; collect its policy's steps instead");
     TROP_TRY(trop_dataset_begin(&agent->policy->spaces, info->env_id, info->env_args, out));
     return trop_dataset_keep_if(copy_replay(agent, *out), out);
 }
