@@ -14,10 +14,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
+import numpy as np
+
 from tropism.agent import Agent
 from tropism.library import BadInputError, function
 from tropism.options import Place
-from tropism.policy import Policy
+from tropism.policy import Policy, State
 from tropism.recipe import CHECKPOINT, Recipe
 from tropism.watch import Progress, watch
 
@@ -86,6 +88,7 @@ class Model:
         self._stamp = _stamp(agent) if isinstance(agent, Path) else None
         self._lock = threading.RLock()
         self._is_learning = False
+        self._calls_without_state = 0
 
     @classmethod
     def load(
@@ -165,20 +168,40 @@ class Model:
     def predict(
         self,
         observation: Any,
-        state: None = None,
+        state: State | None = None,
         episode_start: Any = None,
         deterministic: bool = True,
-    ) -> tuple[Any, None]:
-        """Returns (action, None), as Stable-Baselines3 does for a policy without memory.
+        action_masks: Any = None,
+    ) -> tuple[Any, State | None]:
+        """Returns (action, state), as Stable-Baselines3 does.
 
         The action is the best one, in the environment's units: a float32 array, or an int64 if
         discrete. A batch of observations, along a first axis, gives a batch of actions.
+
+        The state is None unless the policy is recurrent or stacks frames. Pass it to the next call;
+        None, or a true `episode_start`, starts an episode. `action_masks` is true for each legal
+        choice; without it, all are legal.
         """
         if not deterministic:
             raise BadInputError("predict gives the best action only; leave deterministic out")
         with self._lock:
             shapes = self._agent.env.shapes if isinstance(self._agent, Agent) else {}
-            return self._open_policy().predict(observation, shapes), None
+            policy = self._open_policy()
+            answer = policy.predict(observation, shapes, state, episode_start, action_masks)
+            if policy.memory_size:
+                self._check_state_is_passed(state, episode_start)
+            return answer
+
+    def _check_state_is_passed(self, state: State | None, episode_start: Any) -> None:
+        """A loop that drops the state runs without error, and plays badly."""
+        is_dropped = state is None and (episode_start is None or not np.all(episode_start))
+        self._calls_without_state = self._calls_without_state + 1 if is_dropped else 0
+        if self._calls_without_state == 2:
+            warnings.warn(
+                "this policy has a memory, but each call of predict starts an episode; write "
+                "action, state = model.predict(observation, state), or pass episode_start=True",
+                stacklevel=3,
+            )
 
     def evaluate(
         self,

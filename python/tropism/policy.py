@@ -1,5 +1,6 @@
 """A trop_policy, with numpy's arrays in and out."""
 
+import contextlib
 import ctypes
 import math
 import os
@@ -16,8 +17,9 @@ from tropism.library import BadInputError, SpaceKind, call, function, text
 from tropism.options import Place
 
 Floats = NDArray[np.float32]
+State = NDArray[np.uint32]  # Opaque words, some of which hold bytes of pictures.
 LARGEST_BOUND = 1e15  # A wider one means "any number".
-_act = function("trop_policy_act")
+_act = function("trop_policy_act_with_memory")
 
 
 class Space(NamedTuple):
@@ -25,6 +27,8 @@ class Space(NamedTuple):
     is_discrete: bool
     low: Floats
     high: Floats
+    picture_shape: tuple[int, int, int] | None = None
+    is_channels_first: bool = False
 
 
 class _Info(ctypes.Structure):
@@ -37,6 +41,7 @@ class _Info(ctypes.Structure):
         ("observation_size", c_int32),
         ("action", library.Space),
         ("structure", library.Structure),
+        ("memory_size", c_int32),
     )
 
 
@@ -52,9 +57,20 @@ class Policy:
         self.parts = [
             _space(part) for part in info.observation_parts[: info.observation_part_count]
         ]
+        for image in info.structure.images[: info.structure.image_count]:
+            sides, is_first = (image.height, image.width), image.is_channels_first
+            self.parts[image.part] = self.parts[image.part]._replace(
+                picture_shape=(image.channels, *sides) if is_first else (*sides, image.channels),
+                is_channels_first=is_first,
+            )
         self.size: int = info.observation_size
         self.action = _space(info.action)
         self.mask_size = self.parts[-1].low.size if info.structure.has_mask else 0
+        # An action's continuous entries come first.
+        self.continuous_entries: int = self.action.low.size - info.structure.discrete_action_entries
+        if self.action.is_discrete:
+            self.continuous_entries = 0
+        self.memory_size: int = info.memory_size
 
     @classmethod
     def load(cls, path: Place) -> "Policy":
@@ -67,15 +83,52 @@ class Policy:
     def save(self, path: Place) -> None:
         call("trop_policy_save", self.handle, text(path))
 
-    def predict(self, observation: Any, shapes: Mapping[str, tuple[int, ...]]) -> Any:
+    def predict(
+        self,
+        observation: Any,
+        shapes: Mapping[str, tuple[int, ...]],
+        state: State | None = None,
+        episode_start: Any = None,
+        action_masks: Any = None,
+    ) -> tuple[Any, State | None]:
         """`shapes` has those of the parts, and under "action" the action's, if they are known."""
         rows = self._flatten(observation, shapes)
         batch = rows.shape[:-1]
-        if self.mask_size:
-            rows = np.concatenate([rows, np.ones((*batch, self.mask_size), np.float32)], axis=-1)
+        if self.mask_size or action_masks is not None:
+            rows = np.concatenate([rows, self._masks(action_masks, batch)], axis=-1)
+        memory = self._recall(state, episode_start, batch) if self.memory_size else None
         actions = np.empty((*batch, self.action.low.size), np.float32)
-        pointers = [c_void_p(array.ctypes.data) for array in (rows, actions)]
-        library.check(_act(self.handle, pointers[0], c_size_t(math.prod(batch)), pointers[1]))
+        pointers = [c_void_p(x if x is None else x.ctypes.data) for x in (rows, memory, actions)]
+        library.check(_act(self.handle, pointers[0], c_size_t(math.prod(batch)), *pointers[1:]))
+        return self._unflatten(actions, shapes), memory
+
+    def _masks(self, masks: Any, batch: tuple[int, ...]) -> Floats:
+        if not self.mask_size:
+            raise BadInputError("this policy was trained without masks; leave action_masks out")
+        if masks is None:
+            return np.ones((*batch, self.mask_size), np.float32)
+        if isinstance(masks, tuple | list):  # Gymnasium has an array for each entry of an action.
+            with contextlib.suppress(ValueError):
+                masks = np.concatenate(masks, axis=-1)
+        return _for_each(masks, batch, self.mask_size, "action_masks")
+
+    def _recall(self, state: State | None, episode_start: Any, batch: tuple[int, ...]) -> State:
+        """A copy, so that the caller may act from one state again."""
+        shape = (*batch, self.memory_size)
+        if state is None:
+            return np.zeros(shape, np.uint32)
+        if getattr(state, "dtype", None) != np.uint32 or state.size != math.prod(shape):
+            raise BadInputError(
+                f"state must be what predict returned for as many observations, a uint32 array of "
+                f"shape {shape}; or None, to start episodes"
+            )
+        memory = state.reshape(shape).copy()
+        if episode_start is not None:
+            memory *= _for_each(episode_start, batch, 1, "episode_start") == 0
+        return memory
+
+    def _unflatten(self, actions: Floats, shapes: Mapping[str, tuple[int, ...]]) -> Any:
+        batch = actions.shape[:-1]
         if layout := members.from_name(self.action.name):
             return members.unpack(layout, actions)
         is_scalar = self.action.is_discrete and self.action.low.size == 1
@@ -90,6 +143,8 @@ class Policy:
         if not parts[0].name or not isinstance(observation, Mapping | tuple):
             is_scalar = size == 1 and parts[0].is_discrete
             shape = shapes.get("observation.", () if is_scalar else None)
+            if len(parts) == 1:
+                return _part_rows(observation, parts[0], shape, "the observation")
             return _rows(observation, size, shape, "the observation")
         given = dict(_members(observation, "", {part.name for part in parts}))
         columns = []
@@ -101,7 +156,7 @@ class Policy:
             is_scalar = part.is_discrete and part.low.size == 1
             shape = shapes.get(f"observation.{part.name}", () if is_scalar else None)
             label = f"member {part.name!r} of the observation"
-            columns.append(_rows(given[part.name], part.low.size, shape, label))
+            columns.append(_part_rows(given[part.name], part, shape, label))
         if len({column.shape[:-1] for column in columns}) > 1:
             if any(column.size != column.shape[-1] for column in columns):
                 raise BadInputError("the observation's members hold batches of different sizes")
@@ -129,12 +184,47 @@ def _members(value: Any, name: str, names: set[str]) -> Iterator[tuple[str, Any]
         yield from _members(member, f"{name}.{key}" if name else str(key), names)
 
 
-def _rows(value: Any, size: int, shape: tuple[int, ...] | None, label: str) -> Floats:
+def _numbers(value: Any, label: str) -> Floats:
     try:
-        array = np.asarray(value, np.float32, order="C")
+        return np.asarray(value, np.float32, order="C")
     except (TypeError, ValueError) as error:
         cure = "; reset returns (observation, info)" if isinstance(value, tuple) else ""
         raise BadInputError(f"{label} is not an array of numbers{cure}") from error
+
+
+def _for_each(value: Any, batch: tuple[int, ...], size: int, label: str) -> Floats:
+    """A row for each observation; one row stands for all."""
+    array = _numbers(value, label)
+    if array.size == size:
+        return np.broadcast_to(array.reshape(size), (*batch, size))
+    if array.size != math.prod(batch) * size:
+        raise BadInputError(
+            f"{label} has shape {array.shape}, but must have {size} for each of the "
+            f"{math.prod(batch)} observations"
+        )
+    return array.reshape(*batch, size)
+
+
+def _part_rows(value: Any, part: Space, shape: tuple[int, ...] | None, label: str) -> Floats:
+    """A picture with its channels at the wrong end has the right size, but would be garbled."""
+    if own := part.picture_shape:
+        value = _numbers(value, label)
+        if value.shape == own:
+            shape = own
+        elif value.ndim > 2 and _sides(value.shape[-3:]) != _sides(own) != _sides(value.shape[1:]):
+            raise BadInputError(
+                f"{label} has shape {value.shape}, but the policy takes a picture of shape {own}, "
+                "or a batch of such; it stacks any frames itself"
+            )
+    return _rows(value, part.low.size, shape, label)
+
+
+def _sides(shape: tuple[int, ...]) -> list[int]:
+    return [side for side in shape if side != 1]
+
+
+def _rows(value: Any, size: int, shape: tuple[int, ...] | None, label: str) -> Floats:
+    array = _numbers(value, label)
     is_one = array.shape == shape or (shape != () and array.shape == (size,))
     if not is_one and array.ndim > 0 and math.prod(array.shape[1:]) == size:
         return array.reshape(len(array), size)

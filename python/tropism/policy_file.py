@@ -1,5 +1,6 @@
 """Looks inside a policy's file, once the library has found it whole."""
 
+import itertools
 import json
 from pathlib import Path
 from typing import Any
@@ -27,3 +28,18 @@ class PolicyFile:
             first, end = entry["data_offsets"]
             values = np.frombuffer(contents[start + first : start + end], DTYPES[entry["dtype"]])
             self.arrays[name] = values.reshape(entry["shape"])
+
+    def choice(self, option: str) -> str:
+        return self.options[option].lower().replace("-", "_")
+
+    def number(self, option: str, absent: float = 0) -> float:
+        """An older file lacks the newer options."""
+        return float(self.options[option].replace("_", "")) if option in self.options else absent
+
+    def count(self, layers: str) -> int:
+        """Of the layers whose names are this and a number."""
+        return next(i for i in itertools.count() if f"policy.{layers}{i}.weight" not in self.arrays)
+
+    def take(self, layer: str, *names: str) -> list[NDArray[Any]]:
+        """Removes them, so that what is left shows what has not been used."""
+        return [self.arrays.pop(f"policy.{layer}.{name}")[0] for name in names]

@@ -7,6 +7,10 @@ import shlex
 import subprocess
 
 import numpy as np
+import onnx
+import onnxruntime
+
+from tropism.jobs import export_onnx
 
 STRICT = shlex.split(
     "-std=c99 -O2 -Wall -Wextra -Werror -pedantic -Wshadow -Wconversion -Wdouble-promotion"
@@ -53,3 +57,20 @@ def act_in_c(command, observations, starts=None, name="policy"):
         library[f"{name}_act"](state.ctypes, observation.ctypes, actions[i].ctypes)
     assert np.all(state[state_bytes:] == 0xFF)
     return actions
+
+
+def act_in_onnx(command, observations, starts):
+    """Each step is taken in a batch, beside an episode that must not leak into it."""
+    path = command.folder / "net.onnx"
+    export_onnx.run(str(command.folder / "run"), str(path))
+    onnx.checker.check_model(path, full_check=True)
+    session = onnxruntime.InferenceSession(path)
+    carried = {port.name: np.zeros((2, port.shape[1]), "f4") for port in session.get_inputs()[1:]}
+    outputs, actions = ["action", *(f"next_{name}" for name in carried)], []
+    for i, start in enumerate(starts):
+        for rows in carried.values() if start else ():
+            rows[1] = 0
+        action, *after = session.run(outputs, {"observation": observations[[-i, i]], **carried})
+        carried = dict(zip(carried, after, strict=True))
+        actions.append(action[1])
+    return np.array(actions)
