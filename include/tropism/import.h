@@ -28,4 +28,9 @@ typedef struct {
 TROP_API trop_status trop_import_policy(const trop_foreign_policy *foreign, const char *folder,
                                         bool overwrite);
 
+/* The same for spaces with pictures, a mask or mixed actions. */
+TROP_API trop_status trop_import_structured_policy(const trop_foreign_policy *foreign,
+                                                   const trop_structure *structure,
+                                                   const char *folder, bool overwrite);
+
 #endif

@@ -18,10 +18,16 @@ from tropism.jobs import import_sb3
 from tropism.sb3 import archive, pickles
 
 AGENTS = Path(__file__).with_name("sb3")
+STRUCTURED = AGENTS / "structured"
+LAYOUTS = {
+    "ppo-cnn": {"frame_stack": 2},
+    "sac-cameras": {"frame_stack": 3, "channels_first": True},
+    "ppo-switches": {"frame_stack": 2},
+}
 
 
-def bring_in(agent, out, statistics=None):
-    import_sb3.run(str(agent), None, statistics and str(statistics), str(out), False)
+def bring_in(agent, out, statistics=None, env=None, **layout):
+    import_sb3.run(str(agent), env, statistics and str(statistics), str(out), False, **layout)
     return tropism.load(out)
 
 
@@ -63,6 +69,45 @@ def test_an_agent_of_the_current_release_acts_the_same(agent, tmp_path):
     wanted = np.array(expected["actions"])
     assert all(len(set(column)) > 2 for column in wanted.T)
     np.testing.assert_allclose(actions.reshape(wanted.shape), wanted, atol=1e-5, rtol=0)
+
+
+@pytest.mark.parametrize("agent", sorted(STRUCTURED.glob("*.zip")), ids=lambda path: path.stem)
+def test_pictures_stacks_masks_and_several_choices_act_the_same(agent, tmp_path):
+    statistics, layout = agent.with_suffix(".pkl"), LAYOUTS.get(agent.stem, {})
+    model = bring_in(agent, tmp_path, statistics if statistics.exists() else None, **layout)
+    steps = dict(np.load(agent.with_suffix(".npz")))
+    wanted = steps.pop("action")
+    assert all(len(set(column)) > 1 for column in wanted.reshape(len(wanted), -1).T)
+    state = None
+    for i in range(len(wanted)):
+        step = {key: values[i] for key, values in steps.items()}
+        start, masks = step.pop("episode_start"), step.pop("action_masks", None)
+        action, state = model.predict(step.get("observation", step), state, start, True, masks)
+        np.testing.assert_allclose(action, wanted[i], atol=1e-5, rtol=0)
+
+
+def test_the_command_takes_the_layout_of_the_environment(script):
+    words = "import", STRUCTURED / "sac-cameras.zip", "--out", "run", "--channels-first"
+    assert "no stack of 2 frames" in script(*words, "--frame-stack", 2, status=2).stderr
+    assert script.json(*words, "--frame-stack", 3)["frame_stack"] == 3
+    assert tropism.load(script.folder / "run")._policy.parts[0].picture_shape == (2, 36, 44)
+
+
+def test_an_atari_agent_plays_the_emulator_one_frame_at_a_time(tmp_path):
+    pytest.importorskip("ale_py")
+    model = bring_in(STRUCTURED / "dqn-atari.zip", tmp_path, env="ALE/Pong-v5")
+    assert model.evaluate(episodes=1, env_args={"max_episode_steps": 9}).length_mean == 9
+
+
+def test_the_preset_of_its_task_gives_an_agent_no_memory(tmp_path):
+    model = bring_in(AGENTS / "ppo.zip", tmp_path, env="CartPoleNoVel-v1")
+    assert model.predict([0, 0, 0])[1] is None
+
+
+def test_statistics_of_stacked_frames_are_refused(tmp_path):
+    statistics = AGENTS / "ppo-sde-normalized.pkl"
+    with pytest.raises(tropism.BadInputError, match="normalises stacked frames"):
+        bring_in(AGENTS / "ppo-sde-normalized.zip", tmp_path, statistics, frame_stack=2)
 
 
 @pytest.mark.parametrize("name", ["ppo", "ppo-sde-normalized"])
@@ -148,10 +193,12 @@ def test_numbers_are_read_as_pickle_reads_them(protocol):
     ("changes", "cause"),
     [
         ({"policy_kwargs": {"activation_fn": "<class 'torch.nn.GELU'>"}}, "it uses GELU"),
-        ({"policy_kwargs": {"features_extractor_class": "<class 'my.Net'>"}}, "extractor"),
+        ({"policy_kwargs": {"features_extractor_class": "<class 'my.NatureCNN'>"}}, "own, my.Nat"),
+        ({"policy_class": {"__module__": "sb3_contrib.common.recurrent.policies"}}, "RecurrentPPO"),
+        ({"observation_space": {":type:": "Box", "shape": [1, 1, 3], "dtype": "uint8"}}, "MlpPol"),
         ({"policy_kwargs": {"squash_output": True}}, "squash_output"),
         ({"policy_class": {"__module__": "sb3_contrib.tqc.policies"}}, "from sb3_contrib.tqc"),
-        ({"action_space": {":type:": "<class 'spaces.MultiBinary'>"}}, "Box or Discrete"),
+        ({"action_space": {":type:": "<class 'spaces.Tuple'>"}}, "a Tuple space"),
         ({"action_space": {":type:": "<class 'a.Discrete'>", "n": 2, "start": "-1"}}, "start at 0"),
         ({"observation_space": {":type:": "<class 'a.Discrete'>", "n": 9}}, "options and spaces"),
     ],

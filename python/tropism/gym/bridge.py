@@ -30,8 +30,7 @@ class Bridge:
         self._copies = copies
         parts = [describe(part) for part in copies.observations.parts]
         if size := copies.observations.mask_size:
-            low, high = np.zeros(size, np.float32), np.ones(size, np.float32)
-            self._mask = Part((masks.KEY,), (size,), SpaceKind.CONTINUOUS, low, high)
+            self._mask = masks.part(size)
             parts.append(describe(self._mask))
         self.parts = (library.Space * len(parts))(*parts)
         self.action = describe(copies.actions.part)

@@ -6,12 +6,18 @@ from typing import Any
 import numpy as np
 from gymnasium.vector import VectorEnv
 
-from tropism.gym.spaces import Actions, Floats
-from tropism.library import BadInputError
+from tropism.gym.spaces import Actions, Floats, Part
+from tropism.library import BadInputError, SpaceKind
 
 KEY, METHOD = "action_mask", "action_masks"
 
 Method = Callable[[], Any]
+
+
+def part(size: int) -> Part:
+    """The one with which a masked observation ends."""
+    low, high = np.zeros(size, np.float32), np.ones(size, np.float32)
+    return Part((KEY,), (size,), SpaceKind.CONTINUOUS, low, high)
 
 
 def find_method(env: Any) -> Method | None:

@@ -6,19 +6,20 @@ import shlex
 import sys
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from ctypes import POINTER, c_bool, c_char_p, c_int32, c_size_t, c_void_p
 from pathlib import Path
 
 import numpy as np
 
 from tropism import library
-from tropism.gym.bridge import describe
-from tropism.gym.spaces import Actions, Observations, Part
+from tropism.gym import masks
+from tropism.gym.bridge import describe, describe_structure
+from tropism.gym.spaces import Actions, Observations
 from tropism.jobs import Reply
 from tropism.library import BadInputError, text
 from tropism.options import Options
-from tropism.sb3 import archive, networks, spaces, statistics
+from tropism.sb3 import archive, networks, senses, spaces, statistics
 
 # What reading a file of the wrong structure comes to.
 DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError)
@@ -40,12 +41,24 @@ class _ForeignPolicy(ctypes.Structure):
     )
 
 
-def run(agent: str, env: str | None, vecnormalize: str | None, out: str, overwrite: bool) -> Reply:
+def run(
+    agent: str,
+    env: str | None,
+    vecnormalize: str | None,
+    out: str,
+    overwrite: bool,
+    frame_stack: int = 0,
+    channels_first: bool = False,
+) -> Reply:
     with _reading(agent):
         data, tensors = archive.read_agent(agent)
-        parts = Observations(spaces.observation_space(data["observation_space"])).parts
-        action = Actions(spaces.action_space(data["action_space"])).part
-        algorithm, shape, arrays = networks.convert(data, tensors, action)
+        observations = Observations(spaces.observation_space(data["observation_space"]))
+        actions = Actions(spaces.action_space(data["action_space"]))
+        keywords = data["policy_kwargs"] or {}
+        seen = senses.convert(observations.parts, keywords, tensors, frame_stack, channels_first)
+        algorithm, shape, arrays, has_mask = networks.convert(data, tensors, seen, actions.part)
+        observations.parts = seen.parts
+        observations.mask_size = actions.choices if has_mask else 0
         options = Options(algorithm)
         options.start_from(env, None, "auto")
         known = options.all()
@@ -53,18 +66,20 @@ def run(agent: str, env: str | None, vecnormalize: str | None, out: str, overwri
         options.update({"normalize": False})
     if vecnormalize:
         with _reading(vecnormalize):
-            normaliser, moments = statistics.read(vecnormalize, parts)
+            normaliser, moments = statistics.read(vecnormalize, seen.parts, shape["frame_stack"])
             options.update(normaliser)
             arrays |= moments
-    _write(options, env, parts, action, arrays, out, overwrite)
+    _write(options, env, observations, actions, arrays, out, overwrite)
     if not vecnormalize:
         _warn_of_statistics(Path(agent), algorithm, data.get("_last_original_obs"))
     widths = ",".join(map(str, shape["net_arch"])) or "none"
+    stack = f" and frame_stack {shape['frame_stack']}" if shape["frame_stack"] > 1 else ""
     return {
         "run": out,
         "algorithm": algorithm,
         "net_arch": shape["net_arch"],
-        "text": f"imported {algorithm}'s policy, with hidden layers {widths}, into {out}\n"
+        "frame_stack": shape["frame_stack"],
+        "text": f"imported {algorithm}'s policy, with hidden layers {widths}{stack}, into {out}\n"
         f"to score it: tropism eval {shlex.quote(out)}{'' if env else ' ENV'}",
     }
 
@@ -99,21 +114,24 @@ def _warn_of_statistics(agent: Path, algorithm: str, unnormalised: object) -> No
 def _write(
     options: Options,
     env: str | None,
-    parts: Sequence[Part],
-    action: Part,
-    arrays: networks.Arrays,
+    observations: Observations,
+    actions: Actions,
+    arrays: senses.Arrays,
     out: str,
     overwrite: bool,
 ) -> None:
     flat = {name: np.ravel(array) for name, array in arrays.items()}
     named = [_Array(name.encode(), array.size, array.ctypes.data) for name, array in flat.items()]
+    parts = observations.parts + ([masks.part(actions.choices)] if observations.mask_size else [])
+    structure = describe_structure(observations, actions)
     foreign = _ForeignPolicy(
         options.handle,
         text(env or ""),
         (library.Space * len(parts))(*map(describe, parts)),
         len(parts),
-        describe(action),
+        describe(actions.part),
         (_Array * len(named))(*named),
         len(named),
     )
-    library.call("trop_import_policy", ctypes.byref(foreign), text(out), c_bool(overwrite))
+    given = ctypes.byref(foreign), ctypes.byref(structure)
+    library.call("trop_import_structured_policy", *given, text(out), c_bool(overwrite))

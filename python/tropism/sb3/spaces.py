@@ -20,7 +20,7 @@ BOX_END = re.compile(r"\(([\d, ]*)\), (\w+)\)")
 
 
 def observation_space(saved: dict[str, Any]) -> Space[Any]:
-    """A Box has no bounds, which only describe an observation and may be shortened in the text."""
+    """A Box has no bounds, which may be shortened in the text, unless it is a picture."""
     if _kind(saved) == "Dict":
         _, *pieces = MEMBER.split(saved["spaces"])
         members = zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True)
@@ -31,10 +31,10 @@ def observation_space(saved: dict[str, Any]) -> Space[Any]:
 
 
 def action_space(saved: dict[str, Any]) -> Space[Any]:
-    if _kind(saved) == "Discrete":
-        return _choices(saved)
+    if _kind(saved) == "MultiBinary":
+        return _amounts("MultiBinary", _shape(saved), saved["dtype"])
     if _kind(saved) != "Box":
-        raise BadInputError(f"its actions are {_kind(saved)}, but must be Box or Discrete")
+        return _choices(saved)
     dtype = np.dtype(np.float64 if saved["dtype"] == "float64" else np.float32)
     low, high = (_bounds(saved, key, dtype) for key in ("low", "high"))
     return spaces.Box(low, high, dtype=dtype.type)
@@ -55,10 +55,10 @@ def _whole_numbers(text: object) -> list[int]:
 
 
 def _amounts(kind: str, shape: list[int], dtype: str) -> Space[Any]:
-    if dtype == "uint8" and len(shape) == 3:
-        raise BadInputError("it sees images, which tropism's networks do not take")
     if not 0 < math.prod(shape) <= MOST_ENTRIES:
-        raise BadInputError(f"it sees {math.prod(shape)} numbers, not from 1 to {MOST_ENTRIES}")
+        raise BadInputError(f"a space has {math.prod(shape)} numbers, not from 1 to {MOST_ENTRIES}")
+    if dtype == "uint8" and len(shape) == 3:
+        return spaces.Box(0, 255, shape, np.uint8)
     return spaces.Box(-np.inf, np.inf, shape) if kind == "Box" else spaces.MultiBinary(shape)
 
 

@@ -10,13 +10,13 @@ from tropism.gym.spaces import Part
 from tropism.library import BadInputError, SpaceKind
 from tropism.sb3 import pickles
 from tropism.sb3.archive import MOST_OTHER_BYTES
-from tropism.sb3.networks import Arrays
+from tropism.sb3.senses import Arrays
 
 OUR_EPSILON = 1e-8
 FEWEST_SAMPLES = 2  # With fewer, our normaliser does not scale.
 
 
-def read(path: str, parts: Sequence[Part]) -> tuple[dict[str, Any], Arrays]:
+def read(path: str, parts: Sequence[Part], frames: int) -> tuple[dict[str, Any], Arrays]:
     with Path(path).open("rb") as file:
         contents = file.read(MOST_OTHER_BYTES + 1)
     if len(contents) > MOST_OTHER_BYTES:
@@ -30,13 +30,17 @@ def read(path: str, parts: Sequence[Part]) -> tuple[dict[str, Any], Arrays]:
     if not state["norm_obs"]:
         return options, {}
 
+    if frames > 1:
+        raise BadInputError("it normalises stacked frames, which tropism does in another way")
     moments = state["obs_rms"]
     if isinstance(moments, pickles.Record):
         moments = moments.items or {"": moments}
     if strangers := moments.keys() - {part.name for part in parts}:
         raise BadInputError(f"it is for another observation than the agent's: {min(strangers)!r}")
+    if any(part.image and part.name in moments for part in parts):
+        raise BadInputError("it normalises a picture, which tropism never does")
     means, variances, count = [], [], float(FEWEST_SAMPLES)
-    for part in parts:
+    for part in (part for part in parts if not part.image):
         mean, variance = np.zeros(part.low.size), np.ones(part.low.size)
         if part.name in moments:
             fields = moments[part.name].state
