@@ -5,10 +5,10 @@ enum { SIDE = 84, PIXELS = SIDE * SIDE, EPISODE_STEPS = 1000 };
 
 static void reset(void *state, trop_task_context *context, float *observation)
 {
-    (void)state;
-    float shade = (float)(int)context->uniform(context, 1, 256);
+    int *shade = state;
+    *shade = (int)context->uniform(context, 1, 256);
     for (int i = 0; i < PIXELS; i++)
-        observation[i] = shade;
+        observation[i] = (float)*shade;
 }
 
 static trop_task_result step(void *state, trop_task_context *context, const float *action,
@@ -26,6 +26,7 @@ const trop_task *trop_task_entry(void)
                                    .parts = parts,
                                    .action = {1, &first_action, &last_action, .is_discrete = true},
                                    .max_episode_steps = EPISODE_STEPS,
+                                   .state_bytes = sizeof(int),
                                    .reset = reset,
                                    .step = step};
     return &task;

@@ -129,6 +129,22 @@ TEST(any_number_of_threads_gives_the_same_bytes)
     }
 }
 
+/* Shares of few rows go to another kernel than the whole does. */
+TEST(so_does_the_large_layer_after_the_convolutions)
+{
+    enum { ROWS = 24, INS = 530, OUTS = 128, PARTS = 3 };
+    static float numbers[INS * OUTS], whole[ROWS * OUTS], shared[ROWS * OUTS];
+    trop_random random = trop_random_stream(0, "numbers");
+    for (int i = 0; i < INS * OUTS; i++)
+        numbers[i] = fmaxf(0, (float)trop_random_uniform(&random, -1, 1));
+    trop_matmul m = {{numbers}, {numbers}, whole, numbers, .members = 1, ROWS, OUTS, INS};
+    trop_cpu_kernels(0)->matmul(&m, TROP_WHOLE);
+    m.c = shared;
+    for (int part = 0; part < PARTS; part++)
+        trop_cpu_kernels(0)->matmul(&m, (trop_share){part, PARTS});
+    assert_memory_equal(shared, whole, sizeof whole);
+}
+
 static void assert_unpacked(trop_packed_image image)
 {
     enum { ROWS = 2, WORDS = 300 };
@@ -173,6 +189,7 @@ int main(void)
         cmocka_unit_test(a_window_larger_than_the_image_is_refused),
         cmocka_unit_test(gradients_add_up_where_the_device_convolves),
         cmocka_unit_test(any_number_of_threads_gives_the_same_bytes),
+        cmocka_unit_test(so_does_the_large_layer_after_the_convolutions),
         cmocka_unit_test(frames_of_bytes_become_the_channels_of_an_image),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

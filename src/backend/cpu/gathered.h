@@ -35,8 +35,8 @@ TROP_INLINE void gathered_tile(const gathered *g, int first, const int rows, con
             sums[r][v] = (vec){0};
     }
     const int *offset = g->depth_offsets, *end = offset + g->depth;
-    _Pragma("GCC unroll 2") do
-    {
+#pragma GCC unroll 2
+    do {
         ptrdiff_t k = *offset;
         UNROLLED
         for (int r = 0; r < rows; r++) {
@@ -45,9 +45,7 @@ TROP_INLINE void gathered_tile(const gathered *g, int first, const int rows, con
                 MULTIPLY_ADD(sums[r][v], a[r][k], VEC_AT(b + v * LANES));
         }
         b += vectors * LANES;
-    }
-    while (++offset < end)
-        ;
+    } while (++offset < end);
     const ptrdiff_t start_step = g->start.row_step, c_step = g->cols;
     const float *start = g->start.data + first * start_step;
     const bool rectifies = g->rectifies;

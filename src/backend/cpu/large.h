@@ -33,10 +33,12 @@ typedef struct {
 /* What the strip after this one needs from memory: weights, or the place for their gradient. */
 static upcoming after(const product *p, large_block block, int k, int col)
 {
-    if (col + SPAN < block.end_col || k + SPAN_DEPTH >= p->depth)
-        col += SPAN, k = col < block.end_col ? k : 0;
-    else
+    if (col + SPAN < block.end_col)
+        col += SPAN;
+    else if (k + SPAN_DEPTH < p->depth)
         col = block.first_col, k += SPAN_DEPTH;
+    else
+        col = block.end_col, k = 0;
     int cols = TROP_MIN(SPAN, p->cols - col), depth = TROP_MIN(SPAN_DEPTH, p->depth - k);
     if (cols <= 0)
         return (upcoming){0};

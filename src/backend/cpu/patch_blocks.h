@@ -39,7 +39,9 @@ static void find_corners(patch_block *b)
     int x = b->first % across, y = b->first / across, image = 0;
     for (int i = 0; i < b->count; i++) {
         b->corners[i] = image + (y * w.width + x) * w.stride * w.channels;
-        if (++x == across && (x = 0, ++y == down))
+        if (++x == across)
+            x = 0, y++;
+        if (y == down)
             y = 0, image += b->image_size;
     }
     b->corners_first = b->first;
