@@ -23,8 +23,12 @@ static void multiply(trop_tape *t, trop_matmul rest, int rows, int cols, int dep
     t->device->matmul(t->device, &rest);
 }
 
+typedef struct {
+    float *inputs, *gates;
+} product_gradients;
+
 /* Sets the gradients of both products, from the last step to the first. */
-static void run_steps_back(trop_tape *t, trop_tensor out, float *d_inputs, float *d_gates)
+static void run_steps_back(trop_tape *t, trop_tensor out, product_gradients d)
 {
     const trop_sequence *kept = &out->saved.sequence;
     sizes n = sizes_of(out);
@@ -40,8 +44,8 @@ static void run_steps_back(trop_tape *t, trop_tensor out, float *d_inputs, float
         size_t row = (size_t)step * n.batch;
         /* Nothing comes from beyond the last step, so any flags will do there. */
         size_t next_row = step + 1 < n.steps ? row + n.batch : row;
-        trop_ungru_args args = {.d_inputs = d_inputs + row * n.gates,
-                                .d_gates = d_gates + row * n.gates,
+        trop_ungru_args args = {.d_inputs = d.inputs + row * n.gates,
+                                .d_gates = d.gates + row * n.gates,
                                 .d_h = d_h,
                                 .d_c = d_h + size,
                                 .d_output = out->gradient + row * n.width,
@@ -66,7 +70,7 @@ static void sequence_backward(trop_tape *t, trop_tensor out)
     float *d_inputs = trop_sink_of(t, inputs).to;
     d_inputs = d_inputs ? d_inputs : trop_tape_floats(t, trop_size(inputs));
     float *d_gates = n.is_lstm ? d_inputs : trop_tape_floats(t, trop_size(inputs));
-    run_steps_back(t, out, d_inputs, d_gates);
+    run_steps_back(t, out, (product_gradients){d_inputs, d_gates});
     if (t->status != TROP_OK)
         return;
 
