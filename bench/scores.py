@@ -33,9 +33,10 @@ SEEDS = {
     "memory": 3,
     "pixels": 3,
     "masks": 3,
+    "goals": 5,
     "minatar": 3,
 }
-NATIVE_GROUPS = ("built-in", "memory", "pixels", "masks")
+NATIVE_GROUPS = ("built-in", "memory", "pixels", "masks", "goals")
 HOVER_METRES, HOVER_STEPS, FLIGHT_STEPS = 0.1, 50, 250
 
 
@@ -103,6 +104,10 @@ ROWS = (
     # A return of 0.9 takes at least 90% of wins. An illegal move would stop the run.
     *(Row(a, "ConnectFour-v0", 0.9, most_seconds=600, group="masks") for a in ("ppo", "dqn")),
     Row("ppo", "MinAtar/Breakout-v1", 15, most_seconds=600, group="minatar"),
+    # Where a task has goals, its score is the share of them that are met.
+    Row("dqn", "BitFlip-v0", 0.95, most_seconds=600, group="goals"),
+    Row("dqn", "BitFlip-v0", 0.1, group="goals", flags="--her false", is_control=True),
+    Row("sac", "FetchReach-v4", 0.95, most_seconds=600, group="gymnasium"),
     Row("ppo", "LunarLander-v3", 200, 1_000_000, group="gymnasium"),
     Row("ppo", "Hopper-v5", 2000, 1_000_000, group="gymnasium"),
     Row("ppo", "HalfCheetah-v5", 4000, 1_000_000, group="gymnasium"),
@@ -171,7 +176,8 @@ def measure(row: Row, seed: int) -> Result:
             score = percent_hovering(policy, EVALUATION_SEED + seed)
         else:
             episodes = ("--episodes", EPISODES, "--seed", EVALUATION_SEED + seed)
-            score = tropism(env, "eval", policy, env, *episodes)[0]["return_mean"]
+            reply, _ = tropism(env, "eval", policy, env, *episodes)
+            score = reply.get("success_rate", reply["return_mean"])
     return Result(score, run["steps"], seconds)
 
 

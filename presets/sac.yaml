@@ -94,3 +94,16 @@ PendulumNoVel-v1:
   reward_scale: 0.2
   normalize: observations
   ent_coef_init: 0.2
+
+FetchReach-v4:
+  steps: 3000
+  her: true
+  net_arch: [64, 64]
+  batch_size: 128
+  learning_rate: lin_3e-3
+  learning_starts: 500
+  gamma: 0.9
+  tau: 0.05
+  ent_coef_init: 0.1
+  normalize: observations
+  eval_freq: 1000 # An evaluation's steps cost as much as those of the training.

@@ -13,7 +13,7 @@ PROVIDER_VERSION = 1
 HOST_VERSION = 1
 
 # The flags of a step's outcome.
-TERMINATED, TRUNCATED, RESTARTED, LIFE_LOST = 1, 2, 4, 8
+TERMINATED, TRUNCATED, RESTARTED, LIFE_LOST, SUCCEEDED = 1, 2, 4, 8, 16
 
 
 class Status(enum.IntEnum):
@@ -91,6 +91,23 @@ ShowCallback = CFUNCTYPE(c_int, c_void_p, ctypes.c_bool, POINTER(Showing))
 DrawCallback = CFUNCTYPE(c_int, c_void_p, ctypes.c_bool, POINTER(Frame))
 
 
+class GoalPairs(ctypes.Structure):
+    _fields_ = (
+        ("count", c_int32),
+        *((name, c_void_p) for name in ("achieved", "desired", "reward", "outcome")),
+    )
+
+
+JudgeCallback = CFUNCTYPE(c_int, c_void_p, POINTER(GoalPairs))
+
+
+class EnvGoals(ctypes.Structure):
+    _fields_ = (
+        ("judge", JudgeCallback),
+        *((name, c_void_p) for name in ("thresholds", "is_angle", "low", "high")),
+    )
+
+
 class VectorEnv(ctypes.Structure):
     _fields_ = (
         ("self", c_void_p),
@@ -103,6 +120,7 @@ class VectorEnv(ctypes.Structure):
         ("show", ShowCallback),
         ("draw", DrawCallback),
         ("structure", Structure),
+        ("goals", EnvGoals),
     )
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 import math
-import math
 import sys
 import threading
 import warnings

@@ -50,6 +50,7 @@ class Provider:
             "show": library.ShowCallback(self._show),
             "draw": library.DrawCallback(self._draw),
         }
+        self._judge_callback = library.JudgeCallback(self._judge)
         self.struct = library.EnvProvider(
             version=library.PROVIDER_VERSION, open=library.OpenCallback(self._open)
         )
@@ -71,6 +72,7 @@ class Provider:
             len(bridge.parts),
             bridge.action,
             structure=bridge.structure,
+            goals=bridge.describe_goals(self._judge_callback),
             **self._callbacks,
         )
         ctypes.memmove(out, ctypes.byref(env), ctypes.sizeof(env))
@@ -90,6 +92,14 @@ class Provider:
             bridge.step(actions, results)
         except BaseException as error:
             return self._fail(env_id, "stepping", error)
+        return OK
+
+    def _judge(self, handle: int, pairs: Any) -> int:
+        env_id, bridge = self._lent[handle]
+        try:
+            bridge.judge(pairs[0])
+        except BaseException as error:
+            return self._fail(env_id, "judging goals", error)
         return OK
 
     def _show(self, handle: int, may_open_window: bool, out: Any) -> int:

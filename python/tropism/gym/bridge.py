@@ -3,6 +3,7 @@
 import ctypes
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from tropism import library, members
 from tropism.gym import masks, pictures
 from tropism.gym.copies import Copies, PlainCopies, Results
 from tropism.gym.spaces import Actions, Observations, Part
-from tropism.library import BadInputError, SpaceKind
+from tropism.library import SUCCEEDED, TERMINATED, BadInputError, SpaceKind
 
 # Many environments seed a generator that takes 32 bits; this leaves room to add a copy's index.
 SEED_LIMIT = 2**31
@@ -45,6 +46,8 @@ class Bridge:
         self._stepper_results = b""
         self._ending: NDArray[np.uint8] | None = None
         self._step: Callable[[], None]
+        self._goals = copies.goals  # The library may still read the arrays of these.
+        self._has_ended_at_goal = False
 
     def reset(self, seed: int, observations: int) -> None:
         self._copies.reset(seed % SEED_LIMIT, _view(observations, np.float32, self._rows))
@@ -59,8 +62,35 @@ class Bridge:
             self._stepper_results = self._their_results.tobytes()
             out = self._view_results(library.EnvResults.from_address(results))
             self._step = self._copies.stepper(self._actions, out)
+            if self._goals and not self._goals.traits.tells_ending:
+                self._step = partial(self._step_and_watch_endings, self._step, out)
         self._action_bytes[:] = self._their_actions
         self._step()
+
+    def _step_and_watch_endings(self, step: Callable[[], None], out: Results) -> None:
+        """Without compute_terminated, only experience tells that meeting a goal ends an episode."""
+        step()
+        both = SUCCEEDED | TERMINATED
+        self._has_ended_at_goal |= any(flags & both == both for flags in out.outcome.data)
+
+    def describe_goals(self, judge: Any) -> library.EnvGoals:
+        if not self._goals:
+            return library.EnvGoals()
+        traits = self._goals.traits
+        arrays = traits.thresholds, traits.is_angle, traits.low, traits.high
+        return library.EnvGoals(judge, *(None if a is None else a.ctypes.data for a in arrays))
+
+    def judge(self, pairs: library.GoalPairs) -> None:
+        goals = self._copies.goals
+        assert goals
+        rows = pairs.count, goals.traits.size
+        rewards, outcomes = goals.judge(
+            _view(pairs.achieved, np.float32, rows), _view(pairs.desired, np.float32, rows)
+        )
+        if self._has_ended_at_goal:
+            outcomes[outcomes != 0] |= TERMINATED
+        _view(pairs.reward, np.float32, rows[:1])[:] = rewards
+        _view(pairs.outcome, np.uint8, rows[:1])[:] = outcomes
 
     def show(self, may_open_window: bool) -> library.Showing:
         env = self._copies.first

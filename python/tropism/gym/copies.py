@@ -16,6 +16,7 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from numpy.typing import NDArray
 
 from tropism.gym import interface, masks
+from tropism.gym.goals import Goals, Judge
 from tropism.gym.spaces import Actions, Floats, Observations
 from tropism.library import LIFE_LOST, RESTARTED, TERMINATED, TRUNCATED
 
@@ -41,6 +42,7 @@ class Copies(Protocol):
 
     observations: Observations
     actions: Actions
+    goals: Goals | None
 
     def reset(self, seed: int, out: Floats) -> None: ...
 
@@ -85,6 +87,8 @@ class PlainCopies:
         self.observations = Observations(envs[0].observation_space)
         self.actions = Actions(envs[0].action_space)
         self._envs = envs
+        self._judge = Judge(envs[0], self.observations)
+        self.goals = self._judge.goals
         self._probe = _Probe(envs[0], self.actions)
         self._mask_methods = list(map(masks.find_method, envs))
         if self._mask_methods[0] or masks.KEY in self._probe.info:
@@ -132,6 +136,7 @@ class PlainCopies:
                 if has_mask:
                     self._write_mask(i, info, out.observation[i], outcome)
                 if outcome:
+                    outcome |= self._judge.success(info, out.observation[i])
                     if self.before_restart and i == 0:
                         self.before_restart()
                     self._restart(i, out.first_observation[i])
@@ -157,6 +162,8 @@ class VectorCopies:
         self.observations = Observations(env.single_observation_space)
         self.actions = Actions(env.single_action_space)
         self._env = env
+        self._judge = Judge(env, self.observations)
+        self.goals = self._judge.goals
         self._mode = AutoresetMode(env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
         self._ended = np.zeros(self.count, dtype=bool)
         inner = env.unwrapped
@@ -202,14 +209,22 @@ class VectorCopies:
         if self._mode == AutoresetMode.NEXT_STEP:
             self._report_earlier_restarts(out)
             self._ended = (out.outcome & (TERMINATED | TRUNCATED)) != 0
+            self._mark_successes(self._ended, info, out)
         elif ended.any():
             if self._mode == AutoresetMode.SAME_STEP:
                 self._restore_last_observations(ended, info, out)
+                self._mark_successes(ended, info.get("final_info", {}), out)
             else:
+                self._mark_successes(ended, info, out)
                 first, info = self._env.reset(options={"reset_mask": ended.copy()})
                 self.observations.writer(out.first_observation)(first)
                 self._write_masks(info, out.first_observation, ended)
             out.outcome[ended] |= RESTARTED
+
+    def _mark_successes(self, ended: NDArray[np.bool_], info: Any, out: Results) -> None:
+        if self.goals:
+            for i in np.flatnonzero(ended):
+                out.outcome[i] |= self._judge.success(info, out.observation[i], int(i))
 
     def _report_earlier_restarts(self, out: Results) -> None:
         """The copies that ended in the step before have spent this one on restarting."""

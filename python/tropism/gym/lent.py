@@ -57,7 +57,7 @@ class Borrowed:
         self._all = adopt(env)
         self.count = 1 if count == 1 else self._all.count
         self.observations, self.actions = self._all.observations, self._all.actions
-        self.first = env
+        self.first, self.goals = env, self._all.goals
         self._shown = np.zeros((self._all.count, self.observations.size), np.float32)
 
     def reset(self, seed: int, out: Floats) -> None:

@@ -35,12 +35,12 @@ def find_method(env: Any) -> Method | None:
     return None
 
 
-def of_copy(info: Any, i: int) -> Any:
-    """The mask of one copy in a vector environment's info, or None."""
+def of_copy(info: Any, i: int, key: str = KEY) -> Any:
+    """The mask, or another entry, of one copy in a vector environment's info, or None."""
     if isinstance(info, list):
-        return info[i].get(KEY)
-    has_one = KEY in info and (f"_{KEY}" not in info or info[f"_{KEY}"][i])
-    return _row(info[KEY], i) if has_one else None
+        return info[i].get(key)
+    has_one = key in info and (f"_{key}" not in info or info[f"_{key}"][i])
+    return _row(info[key], i) if has_one else None
 
 
 def _row(batch: Any, i: int) -> Any:

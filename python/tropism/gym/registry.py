@@ -13,6 +13,7 @@ from contextlib import ExitStack
 from typing import Any
 
 import gymnasium
+import numpy as np
 from gymnasium.envs.registration import EnvSpec, load_env_creator
 
 from tropism.gym import atari
@@ -21,6 +22,10 @@ from tropism.library import BadInputError
 
 # As text, "false" would be true.
 WORDS = {"true": True, "false": False, "inf": math.inf, "-inf": -math.inf}
+ROBOTICS_FAMILIES = (
+    *("Fetch", "HandReach", "HandManipulate", "PointMaze_", "AntMaze_", "AdroitHand"),
+    "FrankaKitchen",
+)
 SLIP_SIMILARITY = 0.75
 
 
@@ -77,6 +82,18 @@ def _register_family(name: str) -> None:
         _import_extra("ale_py", "atari")
     elif name.startswith("MinAtar/") and "MinAtar/Breakout-v1" not in gymnasium.registry:
         _import_extra("minatar.gym", "minatar").register_envs()
+    elif name.startswith(ROBOTICS_FAMILIES):
+        _import_extra("gymnasium_robotics", "robotics")
+        _mend_joint_types()
+
+
+def _mend_joint_types() -> None:
+    """Since MuJoCo 3.12 a joint type is unequal to numpy's integer of the same value, and so
+    Gymnasium-Robotics 1.4.2 fails an assertion as it builds a robot."""
+    joint = importlib.import_module("mujoco").mjtJoint
+    if np.int32(int(joint.mjJNT_HINGE)) not in (joint.mjJNT_HINGE,):
+        is_equal = joint.__eq__
+        joint.__eq__ = lambda a, b: int(a) == b if isinstance(b, np.integer) else is_equal(a, b)
 
 
 def _import_extra(module: str, extra: str) -> Any:

@@ -1,8 +1,8 @@
 """Copies of an environment that step side by side, in worker processes.
 
 Workers are forked, so they know every environment that this process has registered. A command is
-one letter and its data. The answer is the records of the worker's copies, or an empty message and
-then a failure.
+one letter and its data. The answer is the records of the worker's copies or its verdicts on goals,
+or an empty message and then a failure.
 """
 
 import contextlib
@@ -24,6 +24,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tropism.gym.copies import Copies, Results
+from tropism.gym.goals import Goals, Verdicts
 from tropism.gym.spaces import Actions, Floats, Observations
 from tropism.library import BadInputError, RunError
 
@@ -31,7 +32,7 @@ ARGUMENT = "env_workers="
 MOST_WORKERS = 1024
 PULSE_MILLISECONDS = 200  # How often a wait checks that every worker lives.
 CLOSING_SECONDS = 3
-RESET, STEP, CLOSE = b"r", b"s", b"c"
+RESET, STEP, JUDGE, CLOSE = b"r", b"s", b"j", b"c"
 
 Opener = Callable[[Sequence[str], int], Copies]
 
@@ -89,7 +90,8 @@ class WorkerCopies:
             described = [self._receive(worker) for worker in self._workers]
         self.observations: Observations
         self.actions: Actions
-        self.observations, self.actions = pickle.loads(described[0])
+        self.observations, self.actions, traits = pickle.loads(described[0])
+        self.goals = Goals(traits, self._judge) if traits else None
         self._records = _records(count, self.observations.size)
         self._shares = [self._records[w.copies].view(np.uint8).data for w in self._workers]
 
@@ -112,6 +114,12 @@ class WorkerCopies:
 
         return step
 
+    def _judge(self, achieved: Floats, desired: Floats) -> Verdicts:
+        with self._stopping_on_failure():
+            self._send([JUDGE + pickle.dumps((achieved, desired))])
+            verdicts: Verdicts = pickle.loads(self._receive(self._workers[0]))
+        return verdicts
+
     def close(self) -> None:
         for worker in self._workers:
             with contextlib.suppress(OSError):
@@ -133,15 +141,19 @@ class WorkerCopies:
         poller.register(ours, select.POLLIN)
         self._workers.append(_Worker(process, ours, copies, poller))
 
-    def _ask(self, commands: list[bytes]) -> None:
+    def _send(self, commands: list[bytes]) -> None:
+        """One for each of the first workers."""
         if not self._workers:
             raise WorkerError("its worker processes were stopped by an earlier failure")
+        for worker, command in zip(self._workers, commands, strict=False):
+            try:
+                worker.pipe.send_bytes(command)
+            except OSError:
+                self._fail(worker)
+
+    def _ask(self, commands: list[bytes]) -> None:
         with self._stopping_on_failure():
-            for worker, command in zip(self._workers, commands, strict=True):
-                try:
-                    worker.pipe.send_bytes(command)
-                except OSError:
-                    self._fail(worker)
+            self._send(commands)
             for worker, share in zip(self._workers, self._shares, strict=True):
                 share[:] = self._receive(worker)
 
@@ -216,8 +228,11 @@ def _serve(pipe: Connection, copies: Copies) -> None:
     actions = np.zeros((copies.count, *copies.actions.part.shape), np.float32)
     action_bytes, answer = actions.data.cast("B"), records.view(np.uint8).data
     step = copies.stepper(actions, _columns(records))
-    pipe.send((copies.observations, copies.actions))
+    pipe.send((copies.observations, copies.actions, copies.goals and copies.goals.traits))
     while (command := pipe.recv_bytes()) != CLOSE:
+        if command.startswith(JUDGE) and copies.goals:
+            pipe.send(copies.goals.judge(*pickle.loads(command[1:])))
+            continue
         if command.startswith(RESET):
             copies.reset(int(command[1:]), records["observation"])
         else:
