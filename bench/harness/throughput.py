@@ -43,6 +43,12 @@ def ratio(rates: Rates, name: str, other: str) -> float | None:
     return rates[name]["best"] / rates[other]["best"] if other in rates else None
 
 
+def ratios(rates: Rates, name: str, other: str) -> str:
+    if other not in rates:
+        return ""
+    return " / ".join(figure(rates[name][of] / rates[other][of]) for of in ("median", "best"))
+
+
 def one_core_turns(bench: Bench, case: Case) -> Turns:
     turns: Turns = {
         "peak": partial(program_turn, [bench.peak_program, bench.tropism.device]),
@@ -87,7 +93,7 @@ def one_core(bench: Bench) -> None:
             [case.name, figure(case.flops / 1e6), figure(limit), cell(rates, "tropism")]
             + [f"{share:.0%}"]
             + [cell(rates, peer) for peer in peers]
-            + [figure(ratio(rates, "tropism", peer)) for peer in peers]
+            + [ratios(rates, "tropism", peer) for peer in peers]
         )
     header = ["case", "MFLOP a step", "limit", "tropism", "of the limit", *peers]
     title = f"Steps a second on one core, median / best window. Peak: {peak / 1e9:.1f} GFLOP/s"
@@ -106,7 +112,9 @@ def threads(bench: Bench) -> None:
         turns: Turns = {"one": partial(turn, 1), "two": partial(turn, 2)}
         rates = results[case.name] = alternate(bench, case.name, turns, cores=2)
         gain = ratio(rates, "two", "one")
-        rows.append([case.name, cell(rates, "one"), cell(rates, "two"), figure(gain)])
+        rows.append(
+            [case.name, cell(rates, "one"), cell(rates, "two"), ratios(rates, "two", "one")]
+        )
         name = f"{case.name}: two threads, times one"
         bench.report.targets.append(Target(name, gain, case.two_threads))
     header = ["case", "one thread", "two threads", "gain"]

@@ -31,8 +31,10 @@ typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
 #define AT_MOST(limit, x) BLEND((x) > (limit), limit, x)
 #endif
 
-/* Given the choice, GCC overwrites a factor and then copies the result back, in the inner loop. */
-#if defined(__FMA__) && (LANES <= 8 || defined(__AVX512F__))
+/* Given the choice, GCC overwrites a factor and then copies the result back, in the inner loop.
+ * Clang would spill for this, and a sanitizer would not see its load. */
+#if defined(__FMA__) && (LANES <= 8 || defined(__AVX512F__)) && !defined(__clang__) && \
+    !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 #define MULTIPLY_ADD(sum, x, v) \
     __asm__("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"((x) - (vec){0}), "vm"(v))
 #else
@@ -42,6 +44,7 @@ typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
 /* Makes the compiler hold a pointer in a register: a load through a base and an index is slower. */
 #define SETTLE(pointer) __asm__("" : "+r"(pointer))
 
+/* A shuffle names every lane, and these list them. */
 #define FOUR_LANES(F, d, i) F(i, d), F((i) + 1, d), F((i) + 2, d), F((i) + 3, d)
 #define EIGHT_LANES(F, d, i) FOUR_LANES(F, d, i), FOUR_LANES(F, d, (i) + 4)
 #if LANES == 4
@@ -61,6 +64,8 @@ typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
 #define FIRST_RUNS(i, d) ((i) & (d) ? (i) - (d) + LANES : (i))
 #define SECOND_RUNS(i, d) (FIRST_RUNS(i, d) + (d))
 
+/* A distance is taken modulo LANES so that it compiles for the sets that are too narrow to use it.
+ */
 #define TRADE_RUNS(x, y, d) \
     do { \
         vec firsts = SHUFFLE(x, y, FIRST_RUNS, (d) % LANES); \
