@@ -8,7 +8,8 @@
 enum {
     STRIP_FLOATS = 4096, /* A strip of b takes half of a 32 KiB first-level cache. */
     DENSE_DEPTH = STRIP_FLOATS / TILE_COLS,
-    BLOCK_ROWS = 264, /* This many rows of a stay in the second-level cache. */
+    BLOCK_ROWS = 264,         /* This many rows of a stay in the second-level cache. */
+    DISTANT_FLOATS = 1 << 16, /* A result of so many is fetched ahead. */
     WIDEST_STRIP = TROP_MAX(TILE_COLS, SPARSE_COLS),
     FEW_ROWS = 12,     /* So few rows do not repay the copying of b. */
     SHALLOW_DEPTH = 4, /* So little depth leaves only the stores, and no zeros to skip. */
@@ -54,6 +55,7 @@ TROP_INLINE void run_strips(const product *p, strip_kernel *kernel, int width, s
     static const float zeros[STRIP_FLOATS] CACHE_ALIGNED;
     float packed[STRIP_FLOATS] CACHE_ALIGNED;
     s.cols = width;
+    s.is_c_distant = p->a.col_step == 1 && (int64_t)s.rows * p->cols >= DISTANT_FLOATS;
     bool is_last = k + s.depth == p->depth;
     for (int col = 0; col < p->cols; col += width) {
         int cols = TROP_MIN(width, p->cols - col);

@@ -32,7 +32,7 @@ typedef struct {
 
 TROP_INLINE void fetch_runs(upcoming *next, int count)
 {
-    enum { LINE_FLOATS = 16, TO_SECOND_LEVEL = 2 };
+    enum { TO_SECOND_LEVEL = 2 };
     for (; count > 0 && next->runs > 0; count--, next->runs--, next->first += next->step)
         for (int i = 0; i < next->length; i += LINE_FLOATS)
             __builtin_prefetch(next->first + i, 0, TO_SECOND_LEVEL);

@@ -9,7 +9,8 @@ enum {
     TILE_COLS = TILE_VECTORS * LANES,
     SPARSE_COLS = SPARSE_VECTORS * LANES,
     SPAN_VECTORS = 8, /* See spans.h. */
-    MASK_BITS = 64,   /* The depth that the sparse kernel covers at once. */
+    LINE_FLOATS = 16,
+    MASK_BITS = 64, /* The depth that the sparse kernel covers at once. */
 };
 
 /* What is cheap enough to do to the sums while they are in registers. */
@@ -25,6 +26,7 @@ typedef struct {
     ending ending;
     const float *y;        /* The outputs at which a slope is taken, laid out like c. */
     const uint64_t *masks; /* For the sparse kernel: which entries of each row of a are not zero. */
+    bool is_c_distant;     /* It is too large for the nearer caches. */
 } strip;
 
 /* Whatever takes one is inlined where its size is a constant, so that it is all in registers. */
@@ -38,9 +40,24 @@ typedef struct {
     const float *a[TILE_ROWS];
 } registers;
 
+/* A strip's rows lie too far apart for the processor to foresee them. */
+TROP_INLINE void fetch_tile_below(const strip *s, const tile t)
+{
+    const float *c = s->c + (t.row + t.rows) * s->c_step + t.col;
+    UNROLLED
+    for (int r = 0; r < t.rows; r++, c += s->c_step) {
+        SETTLE(c);
+        UNROLLED
+        for (int i = 0; i < t.vectors * LANES; i += LINE_FLOATS)
+            __builtin_prefetch(c + i);
+    }
+}
+
 /* Places along a are then counted from `origin`. */
 TROP_INLINE void start_tile(const strip *s, const tile t, registers *in, int origin)
 {
+    if (s->is_c_distant)
+        fetch_tile_below(s, t);
     const float *start = s->start.data + t.row * s->start.row_step + t.col;
     const float *a = from_cell(s->a, t.row, origin).data;
     UNROLLED
@@ -74,7 +91,9 @@ TROP_INLINE void add_masked_terms(const tile t, registers *in, uint64_t left, co
         ptrdiff_t k = __builtin_ctzll(left);
         left &= left - 1;
         const float *b = first_b + k * b_step;
-        SETTLE(b);
+        /* As SETTLE(b); and GCC may not keep first_b in a vector register, to fetch at each turn.
+         */
+        __asm__("" : "+r"(b) : "r"(first_b));
         add_term(t, in, k * a_step, b);
     }
 }
