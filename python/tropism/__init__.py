@@ -16,6 +16,7 @@ from typing import Any
 _HOMES = {
     "BadInputError": "library",
     "RunError": "library",
+    "Dataset": "dataset",
     "Model": "model",
     "Score": "model",
     "Progress": "watch",

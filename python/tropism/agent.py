@@ -55,6 +55,9 @@ class Agent:
     def options(self) -> dict[str, str]:
         return options.read_all(c_void_p(function("trop_agent_options", c_void_p)(self._handle)))
 
+    def copy_replay(self, dataset: c_void_p) -> None:
+        call("trop_dataset_from_replay", self._handle, byref(dataset))
+
     def progress(self) -> Progress:
         raw: RawProgress = function("trop_agent_progress", POINTER(RawProgress))(self._handle)[0]
         return raw.copy()

@@ -23,7 +23,8 @@ from tropism.recipe import CHECKPOINT, Recipe
 from tropism.watch import Progress, watch
 
 if TYPE_CHECKING:
-    from tropism.environment import EnvLike
+    from tropism.dataset import Dataset
+    from tropism.environment import Environment, EnvLike
 
 Callback = Callable[[Progress], object]
 M = TypeVar("M", bound="Model")
@@ -217,15 +218,7 @@ class Model:
         """
         counts = c_int64(_whole("episodes", episodes, 1)), c_uint64(_whole("seed", seed, 0))
         with self._lock:
-            policy, recipe = self._open_policy(), self._recipe
-            env = recipe.eval_env if env is None else env
-            if env is None:
-                env, env_args = recipe.env, {**(recipe.env_args or {}), **(env_args or {})}
-            where = replace(recipe, env=env, env_args=env_args, eval_env=None).environment(
-                policy.env_id, policy.env_args
-            )
-            if isinstance(self._agent, Agent) and where.copies and env is self._agent.env.given:
-                self._agent.needs_restart = True
+            policy, where = self._open_policy(), self._place_to_play(env, env_args)
             score, rate, play = _RawScore(), c_double(), function("trop_policy_evaluate_goals")
             watch(
                 lambda watcher: play(
@@ -242,6 +235,44 @@ class Model:
             mean, std, length = score.figures
             success_rate = None if math.isnan(rate.value) else rate.value
             return Score(score.episodes, mean, std, length, success_rate)
+
+    def collect(
+        self,
+        steps: int,
+        env: EnvLike | None = None,
+        *,
+        noise: float = 0,
+        epsilon: float = 0,
+        seed: int = 0,
+        env_args: Mapping[str, object] | None = None,
+    ) -> Dataset:
+        """Records the policy, as `tropism collect` does, wherever `evaluate` would play."""
+        from tropism.dataset import Dataset
+
+        how = _whole("steps", steps, 1), _whole("seed", seed, 0), noise, epsilon
+        with self._lock:
+            return Dataset._collect(self._open_policy(), self._place_to_play(env, env_args), *how)
+
+    def replay(self) -> Dataset:
+        """A copy of all that an off-policy algorithm's replay holds."""
+        from tropism.dataset import Dataset
+
+        with self._lock:
+            return Dataset._from_replay(self._open_agent())
+
+    def _place_to_play(
+        self, env: EnvLike | None, env_args: Mapping[str, object] | None
+    ) -> Environment:
+        policy, recipe = self._open_policy(), self._recipe
+        env = recipe.eval_env if env is None else env
+        if env is None:
+            env, env_args = recipe.env, {**(recipe.env_args or {}), **(env_args or {})}
+        where = replace(recipe, env=env, env_args=env_args, eval_env=None).environment(
+            policy.env_id, policy.env_args
+        )
+        if isinstance(self._agent, Agent) and where.copies and env is self._agent.env.given:
+            self._agent.needs_restart = True
+        return where
 
     def save(self, path: Place, *, overwrite: bool = False) -> None:
         """Writes a folder with the policy, the options and a checkpoint, replay included; or, if

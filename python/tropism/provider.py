@@ -68,10 +68,10 @@ class Provider:
         self._lent[handle] = env_id, bridge
         env = library.VectorEnv(
             handle,
-            bridge.parts,
-            len(bridge.parts),
-            bridge.action,
-            structure=bridge.structure,
+            bridge.spaces.parts,
+            len(bridge.spaces.parts),
+            bridge.spaces.action,
+            structure=bridge.spaces.structure,
             goals=bridge.describe_goals(self._judge_callback),
             **self._callbacks,
         )

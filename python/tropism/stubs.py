@@ -43,6 +43,7 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any
 
+from tropism.dataset import Dataset as Dataset
 from tropism.environment import EnvLike
 from tropism.library import BadInputError as BadInputError
 from tropism.library import RunError as RunError

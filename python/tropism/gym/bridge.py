@@ -19,6 +19,21 @@ from tropism.library import SUCCEEDED, TERMINATED, BadInputError, SpaceKind
 SEED_LIMIT = 2**31
 
 
+class Description:
+    """Spaces as the library takes them. They point into the arrays of the layouts."""
+
+    def __init__(self, observations: Observations, actions: Actions) -> None:
+        parts = [describe(part) for part in observations.parts]
+        if size := observations.mask_size:
+            self._mask = masks.part(size)
+            parts.append(describe(self._mask))
+        self.parts = (library.Space * len(parts))(*parts)
+        self.action = describe(actions.part)
+        if actions.layout:
+            self.action.name = members.to_name(actions.layout).encode()
+        self.structure = describe_structure(observations, actions)
+
+
 class Bridge:
     """Describes copies as a trop_vector_env does, and steps them on arrays given by address."""
 
@@ -29,15 +44,7 @@ class Bridge:
         if copies.count != count:
             raise BadInputError(f"it has {copies.count} copies, but the run needs {count}")
         self._copies = copies
-        parts = [describe(part) for part in copies.observations.parts]
-        if size := copies.observations.mask_size:
-            self._mask = masks.part(size)
-            parts.append(describe(self._mask))
-        self.parts = (library.Space * len(parts))(*parts)
-        self.action = describe(copies.actions.part)
-        if copies.actions.layout:
-            self.action.name = members.to_name(copies.actions.layout).encode()
-        self.structure = describe_structure(copies.observations, copies.actions)
+        self.spaces = Description(copies.observations, copies.actions)
         self._rows = (count, copies.observations.size)
         self._actions = np.empty((count, *copies.actions.part.shape), dtype=np.float32)
         self._action_bytes = self._actions.data.cast("B")

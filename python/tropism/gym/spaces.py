@@ -85,8 +85,8 @@ class Actions:
         self.discrete_entries = sum(part.low.size for part in self.discrete)
         self._dtype = np.dtype(space.dtype)
         self.part, self.layout = leaves[0], None
+        self.members = ordered = sorted(leaves, key=lambda part: part.kind)
         if self.part.keys:
-            ordered = sorted(leaves, key=lambda part: part.kind)
             starts = itertools.accumulate((part.low.size for part in ordered), initial=0)
             keys = (part.keys for part in ordered)
             self.layout = _layout(space, (), dict(zip(keys, starts, strict=False)))

@@ -1,0 +1,1 @@
+"""Logged data in the formats that need Python's libraries."""
