@@ -30,7 +30,8 @@ TROP_API trop_status trop_agent_set_horizon(trop_agent *agent, int64_t step);
  * environment. Learning does so itself after a failure of the environment. */
 TROP_API trop_status trop_agent_restart_episodes(trop_agent *agent);
 
-/* Scores the policy as periodic evaluations do, and logs that. */
+/* Scores the policy as periodic evaluations do, and logs that. An agent that has only a dataset
+ * plays no episodes, so its returns are NaN. */
 TROP_API trop_status trop_agent_evaluate(trop_agent *agent, const trop_watcher *watcher,
                                          trop_score *out);
 

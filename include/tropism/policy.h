@@ -43,9 +43,10 @@ TROP_API trop_status trop_policy_act_with_memory(trop_policy *policy, const floa
 typedef struct {
     int64_t steps, total_steps;
     int64_t episodes, updates;
-    double seconds;       /* Spent on training, without evaluations. */
-    double recent_return; /* The mean of the latest training episodes. */
-    double eval_return;   /* Of the latest evaluation. */
+    double seconds;        /* Spent on training, without evaluations. */
+    double recent_return;  /* The mean of the latest training episodes. */
+    double eval_return;    /* Of the latest evaluation. */
+    double held_out_error; /* Of its actions, at the latest look at held-out data; else 0. */
 } trop_progress;
 
 /* Returning false from either function stops the work with TROP_INTERRUPTED. */

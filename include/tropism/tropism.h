@@ -7,5 +7,6 @@
 #include "tropism/dataset.h"
 #include "tropism/export.h"
 #include "tropism/import.h"
+#include "tropism/offline.h"
 
 #endif

@@ -32,6 +32,9 @@ class PolicyFile:
     def choice(self, option: str) -> str:
         return self.options[option].lower().replace("-", "_")
 
+    def is_true(self, option: str) -> bool:
+        return self.choice(option) in ("true", "yes", "on", "1")
+
     def number(self, option: str, absent: float = 0) -> float:
         """An older file lacks the newer options."""
         return float(self.options[option].replace("_", "")) if option in self.options else absent
@@ -40,6 +43,6 @@ class PolicyFile:
         """Of the layers whose names are this and a number."""
         return next(i for i in itertools.count() if f"policy.{layers}{i}.weight" not in self.arrays)
 
-    def take(self, layer: str, *names: str) -> list[NDArray[Any]]:
+    def take(self, layer: str, *names: str, of: str = "policy") -> list[NDArray[Any]]:
         """Removes them, so that what is left shows what has not been used."""
-        return [self.arrays.pop(f"policy.{layer}.{name}")[0] for name in names]
+        return [self.arrays.pop(f"{of}.{layer}.{name}")[0] for name in names]

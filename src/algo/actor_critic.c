@@ -21,3 +21,11 @@ trop_status trop_actor_critic_init(trop_actor_critic *self, trop_off_policy_rule
     return trop_optimiser_init(&self->actor_adam, &learner->training, "actor", &options,
                                self->actor->network.weights, NULL);
 }
+
+void trop_improve_critics(trop_actor_critic *self, trop_tape *t, trop_tensor loss,
+                          bool moves_targets)
+{
+    trop_minimise_and_track(t, loss, &self->critic_adam,
+                            moves_targets ? self->targets.weights : NULL, self->options.tau);
+    trop_record(self->metrics, "train/critic_loss", loss);
+}

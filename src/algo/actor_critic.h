@@ -18,6 +18,15 @@
 #define TROP_ACTOR_CRITIC_OPTIONS(X) \
     TROP_CRITICS_OPTIONS(X) TROP_CRITIC_OPTION(X) TROP_OFF_POLICY_OPTIONS(X) TROP_NOISE_OPTIONS(X)
 
+/* For those that are made for a dataset, and may go on in an environment. */
+#define TROP_OFFLINE_ACTOR_CRITIC_OPTIONS(X) \
+    TROP_DATA_OPTIONS(X) \
+    TROP_CRITICS_OPTIONS(X) \
+    TROP_CRITIC_OPTION(X) \
+    TROP_TARGET_CRITIC_OPTIONS(X) \
+    TROP_COMMON_OPTIONS(X) TROP_UNIFORM_REPLAY_OPTIONS(X) TROP_WARM_UP_OPTIONS(X) \
+        TROP_NOISE_OPTIONS(X)
+
 typedef struct {
     TROP_CRITICS_OPTIONS(TROP_OPTION_FIELD)
     TROP_TAU_OPTION(TROP_OPTION_FIELD)
@@ -34,6 +43,10 @@ typedef struct {
 } trop_actor_critic;
 
 trop_status trop_actor_critic_init(trop_actor_critic *self, trop_off_policy_rule rule);
+
+/* One step of the critics, which their targets may follow. */
+void trop_improve_critics(trop_actor_critic *self, trop_tape *t, trop_tensor loss,
+                          bool moves_targets);
 
 /* Whether the update under way is one of every `period`. */
 static inline bool trop_is_every(const trop_actor_critic *self, int64_t period)

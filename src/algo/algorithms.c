@@ -2,8 +2,9 @@
 
 #include "base/text.h"
 
-static const trop_algorithm *const algorithms[] = {&trop_dqn, &trop_a2c, &trop_ppo,   &trop_ddpg,
-                                                   &trop_td3, &trop_sac, &trop_crossq};
+static const trop_algorithm *const algorithms[] = {
+    &trop_dqn,    &trop_a2c, &trop_ppo,   &trop_ddpg, &trop_td3,     &trop_sac,
+    &trop_crossq, &trop_bc,  &trop_td3bc, &trop_iql,  &trop_support, &trop_dagger};
 
 const trop_algorithm *trop_algorithm_at(size_t i)
 {

@@ -49,8 +49,7 @@ static void improve(trop_off_policy *self, trop_tape *t, const trop_batch *b, tr
     crossq *m = (crossq *)self;
     trop_actor_critic *ac = &m->soft.ac;
     trop_tensor critic_loss = trop_scale(t, trop_squared_error(t, td.q, td.y, b->weight), 0.5);
-    trop_minimise(t, critic_loss, &ac->critic_adam);
-    trop_record(ac->metrics, "train/critic_loss", critic_loss);
+    trop_improve_critics(ac, t, critic_loss, false);
     if (!trop_is_every(ac, ac->options.policy_delay))
         return;
     trop_observed obs = in_training(m, b->obs, &ac->actor_adam);

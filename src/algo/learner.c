@@ -1,5 +1,8 @@
 #include "algo/learner.h"
 
+#include "algo/logged.h"
+#include "base/text.h"
+
 /* Looking for a NaN makes a GPU finish its work, so it is done now and then. No weight moves in
  * the meantime. */
 enum { UPDATES_PER_CHECK = 64 };
@@ -55,6 +58,10 @@ void trop_learner_destroy(trop_learner *learner)
         return;
     if (learner->replay)
         trop_replay_free(learner->replay);
+    if (learner->logged) {
+        trop_replay_free(&learner->logged->training);
+        trop_replay_free(&learner->logged->held_out);
+    }
     trop_store_free(&learner->store);
 }
 
@@ -86,8 +93,7 @@ trop_status trop_check_batch(const trop_learner *learner, int64_t rows)
                      (long long)rows, (long long)most);
 }
 
-trop_status trop_critics_init(trop_network *critics, trop_learner *learner, int members,
-                              int action_size)
+trop_network_plan trop_critic_plan(const trop_learner *learner, int members, int action_size)
 {
     const trop_policy *policy = learner->policy;
     const trop_ints *widths = &learner->options.critic_arch;
@@ -104,6 +110,19 @@ trop_status trop_critics_init(trop_network *critics, trop_learner *learner, int 
     plan.encoder.starts_from_zero = true;
     if (!learner->replay)
         plan.shared_encoder = &policy->network.encoder;
+    return plan;
+}
+
+trop_status trop_critics_init(trop_network *critics, trop_learner *learner, int members,
+                              int action_size)
+{
+    trop_network_plan plan = trop_critic_plan(learner, members, action_size);
     TROP_TRY(trop_network_lay_out(critics, &learner->store, &plan));
     return trop_network_randomise(critics, learner->seed);
+}
+
+bool trop_is_inherited(const trop_learner *learner)
+{
+    const trop_setting *source = trop_settings_find(learner->settings, "init_from");
+    return source && !trop_same_name(source->text, "none");
 }

@@ -45,7 +45,8 @@ struct trop_learner {
     trop_tape *tape;
     trop_training training;
     trop_normalisers normalisers;
-    trop_replay *replay; /* NULL if it learns on-policy. */
+    trop_replay *replay;        /* NULL if it learns on-policy. */
+    struct trop_logged *logged; /* NULL unless it has a dataset. */
 
     trop_chunk_plan wants;
     int64_t updates;
@@ -60,6 +61,9 @@ typedef struct {
     const char *name;
     const char *summary;
     trop_policy_kind continuous, discrete; /* Its policy for each kind of action. */
+    /* NULL, or what picks the policy for continuous actions, if its options decide that. */
+    trop_policy_kind (*continuous_kind)(const trop_settings *settings, const trop_spaces *spaces);
+    bool needs_data;
     const trop_option_group *options;
     const char *const *defaults; /* As trop_settings_init takes them. */
     const char *const *metrics;  /* Those that it records; ends with NULL. */
@@ -100,5 +104,9 @@ static inline trop_tensor trop_uploaded(trop_tape *t, trop_upload upload, const 
  * replay it shares the policy's encoder. */
 trop_status trop_critics_init(trop_network *critics, trop_learner *learner, int members,
                               int action_size);
+trop_network_plan trop_critic_plan(const trop_learner *learner, int members, int action_size);
+
+/* Whether its policy was another run's. */
+bool trop_is_inherited(const trop_learner *learner);
 
 #endif

@@ -50,6 +50,48 @@ static trop_batch upload_windows(trop_off_policy *self, trop_tape *t)
     return batch;
 }
 
+trop_batch trop_upload_batch(trop_off_policy *self, trop_tape *t)
+{
+    return self->windows.count ? upload_windows(self, t) : upload(self, t, &self->sampled);
+}
+
+static trop_replay *source_of(trop_off_policy *self, int transition)
+{
+    return transition < self->from_data ? &self->learner.logged->training : &self->replay;
+}
+
+static void sample_part(trop_off_policy *self, int first, int count, double beta)
+{
+    trop_transitions part =
+        trop_transitions_part(&self->sampled, &self->replay.layout, first, count);
+    if (count)
+        trop_replay_sample(source_of(self, first), &part, beta);
+}
+
+static void sample(trop_off_policy *self, double beta)
+{
+    if (self->windows.count) {
+        trop_windows_sample(&self->windows, source_of(self, 0), beta);
+        return;
+    }
+    sample_part(self, 0, self->from_data, beta);
+    sample_part(self, self->from_data, self->sampled.count - self->from_data, beta);
+}
+
+trop_tensor trop_next_actions(trop_off_policy *self, trop_tape *t, trop_tensor otherwise)
+{
+    int rows = self->sampled.count, size = self->replay.layout.action.size;
+    float *actions = self->next_actions, *are_missing = actions + (size_t)rows * size;
+    memset(actions, 0, sizeof(float) * rows * size);
+    for (int i = 0; i < rows; i++)
+        are_missing[i] = !trop_replay_next_action(source_of(self, i), self->sampled.ids[i],
+                                                  actions + (size_t)i * size);
+    trop_upload all = trop_upload_of(t, actions, (size_t)rows * (size + 1));
+    trop_tensor stand_ins = trop_multiply(
+        t, otherwise, trop_spread(t, trop_uploaded(t, all, are_missing, rows, 1), size));
+    return trop_add(t, trop_uploaded(t, all, actions, rows, size), stand_ins);
+}
+
 /* A transition's error is the sum of its critics' errors, unweighted. */
 static trop_status prioritise(trop_off_policy *self, const trop_transitions *host, trop_td td)
 {
@@ -76,21 +118,20 @@ static trop_status update(trop_learner *learner)
     trop_tape *t = learner->tape;
     double first_beta = self->options.priority_beta;
     double beta = first_beta + (1 - first_beta) * fmin(1, learner->training.progress);
-    bool has_windows = self->windows.count > 0;
-    trop_transitions *host = has_windows ? &self->windows.transitions : &self->sampled;
-    if (has_windows)
-        trop_windows_sample(&self->windows, &self->replay, beta);
-    else
-        trop_replay_sample(&self->replay, host, beta);
+    trop_transitions *host = self->windows.count ? &self->windows.transitions : &self->sampled;
+    self->steps += self->is_offline; /* What is counted in steps then counts updates. */
+    sample(self, beta);
     if (self->hindsight)
         TROP_TRY(trop_hindsight_relabel(self->hindsight, host));
 
     trop_tape_begin(t);
-    trop_batch batch = has_windows ? upload_windows(self, t) : upload(self, t, host);
-    trop_td td = self->rule.evaluate(self, t, &batch);
+    trop_batch batch = trop_upload_batch(self, t);
+    trop_td td = self->rule.evaluate ? self->rule.evaluate(self, t, &batch) : (trop_td){0};
     self->rule.improve(self, t, &batch, td);
-    trop_record(metrics, "train/q_mean", td.q);
-    trop_record(metrics, "train/target_mean", td.y);
+    if (td.q) {
+        trop_record(metrics, "train/q_mean", td.q);
+        trop_record(metrics, "train/target_mean", td.y);
+    }
     TROP_TRY(trop_tape_end(t));
     return self->options.prioritized_replay ? prioritise(self, host, td) : TROP_OK;
 }
@@ -186,6 +227,30 @@ static trop_status init_windows(trop_off_policy *self, trop_replay_plan plan)
     return trop_windows_init(&self->windows, &learner->store.arena, &self->replay, (int)count);
 }
 
+/* A share between 0 and 1 leaves each source at least one transition. */
+static trop_status share_batch(trop_off_policy *self)
+{
+    trop_off_policy_options *o = &self->options;
+    trop_data_options data = trop_data_options_of(self->learner.settings);
+    if (!trop_has_data(&data))
+        return TROP_OK;
+    if (o->prioritized_replay)
+        return trop_fail(TROP_BAD_INPUT, "prioritized_replay does not work with data, whose "
+                                         "transitions are all drawn alike; set it to false");
+    self->is_offline = trop_is_offline(&data);
+    if (self->is_offline) {
+        self->from_data = (int)o->batch_size;
+        o->buffer_size = o->sequence_length * self->learner.wants.streams; /* It stays empty. */
+        return TROP_OK;
+    }
+    if (self->learner.wants.layout.state.size)
+        return trop_fail(TROP_BAD_INPUT, "a recurrent policy cannot mix data with its own steps; "
+                                         "set data_share to 1, or recurrent to none");
+    int64_t share = llround(data.data_share * (double)o->batch_size);
+    self->from_data = (int)TROP_MIN(TROP_MAX(share, data.data_share > 0), o->batch_size - 1);
+    return TROP_OK;
+}
+
 trop_status trop_off_policy_init(trop_off_policy *self, trop_off_policy_rule rule, int members)
 {
     const trop_off_policy_options *o = &self->options;
@@ -198,6 +263,7 @@ trop_status trop_off_policy_init(trop_off_policy *self, trop_off_policy_rule rul
     learner->replay = &self->replay;
     learner->wants.layout = trop_layout_of_policy(learner->policy, false);
     learner->wants.steps = 1;
+    TROP_TRY(share_batch(self));
 
     trop_replay_plan plan = {.capacity = o->buffer_size,
                              .streams = learner->wants.streams,
@@ -212,14 +278,20 @@ trop_status trop_off_policy_init(trop_off_policy *self, trop_off_policy_rule rul
         TROP_MAX(self->windows.transitions.count, TROP_MAX(self->sampled.count, plan.streams));
     self->q = TROP_NEW(&store->arena, float, most *members);
     self->y = TROP_NEW(&store->arena, float, most);
+    if (rule.needs_next_actions)
+        self->next_actions =
+            TROP_NEW(&store->arena, float, most *(self->replay.layout.action.size + 1));
 
     TROP_KEEP(store, "learner.steps", &self->steps, 1);
     TROP_KEEP(store, "learner.waited", &self->waited, 1);
     TROP_KEEP(store, "learner.new_steps", &self->new_steps, 1);
     TROP_KEEP(store, "learner.has_started", &self->has_started, 1);
-    trop_metrics_declare(&learner->training.metrics, "train/q_mean");
-    trop_metrics_declare(&learner->training.metrics, "train/target_mean");
-    trop_metrics_declare(&learner->training.metrics, "train/replay_size");
+    if (rule.evaluate) {
+        trop_metrics_declare(&learner->training.metrics, "train/q_mean");
+        trop_metrics_declare(&learner->training.metrics, "train/target_mean");
+    }
+    if (!self->is_offline)
+        trop_metrics_declare(&learner->training.metrics, "train/replay_size");
     return store->arena.status;
 }
 

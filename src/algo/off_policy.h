@@ -2,37 +2,53 @@
 #ifndef TROP_ALGO_OFF_POLICY_H
 #define TROP_ALGO_OFF_POLICY_H
 
-#include "algo/learner.h"
+#include "algo/logged.h"
 #include "data/windows.h"
 #include "rl/losses.h"
 
-#define TROP_REPLAY_OPTIONS(X) \
-    X(INT, buffer_size, "1000000", 1, 1e12, "Steps that the replay holds") \
+#define TROP_BATCH_OPTIONS(X) \
     X(INT, batch_size, "256", 1, 1e6, "Transitions in an update") \
+    X(REAL, weight_decay, "0", 0, 1e3, "L2 penalty on the weights that learn Q, or that imitate")
+
+#define TROP_ROUND_OPTIONS(X) \
+    X(INT, buffer_size, "1000000", 1, 1e12, "Steps that the replay holds") \
     X(INT, train_freq, "1", 1, 1e9, "Steps of every environment, or episodes, between updates") \
     X(CHOICE, train_freq_unit, "step", "step|episode", 0, "What train_freq counts") \
-    X(INT, gradient_steps, "1", -1, 1e9, "Updates made then; -1 is one for each new transition") \
+    X(INT, gradient_steps, "1", -1, 1e9, "Updates made then; -1 is one for each new transition")
+
+#define TROP_UNIFORM_REPLAY_OPTIONS(X) \
+    TROP_BATCH_OPTIONS(X) \
+    TROP_ROUND_OPTIONS(X) \
     X(BOOL, warmup_burst, "false", 0, 0, "End the warm-up with an update for each of its steps") \
-    X(INT, n_steps, "1", 1, 1000, "Rewards summed before a target bootstraps") \
+    X(INT, n_steps, "1", 1, 1000, "Rewards summed before a target bootstraps")
+
+#define TROP_REPLAY_OPTIONS(X) \
+    TROP_UNIFORM_REPLAY_OPTIONS(X) \
     X(BOOL, prioritized_replay, "false", 0, 0, "Sample transitions by the size of their TD error") \
     X(REAL, priority_alpha, "0.6", 0, 1, "Exponent that turns an error into a priority") \
     X(REAL, priority_beta, "0.4", 0, 1, "First exponent of the importance weights; it rises to 1") \
     X(REAL, priority_eps, "1e-6", 1e-12, 1e3, "Added to an error, so that no priority is 0") \
-    X(CHOICE, initial_priority, "highest", "highest|error", 0, "Priority of a new transition") \
-    X(REAL, weight_decay, "0", 0, 1e3, "L2 penalty on the weights that learn Q")
+    X(CHOICE, initial_priority, "highest", "highest|error", 0, "Priority of a new transition")
 
-#define TROP_WINDOW_OPTIONS(X) \
+#define TROP_WINDOW_SHAPE_OPTIONS(X) \
     X(INT, sequence_length, "40", 1, 1e5, "Steps in a window that a recurrent policy replays") \
     X(INT, burn_in, "8", 0, 1e5, "Its first steps, which only warm the memory up") \
     X(AUTO_REAL, batch_windows, "auto", 1, 1e5, \
-      "Windows in an update; auto is batch_size's worth, and 8 or more") \
+      "Windows in an update; auto is batch_size's worth, and 8 or more")
+
+#define TROP_WINDOW_OPTIONS(X) \
+    TROP_WINDOW_SHAPE_OPTIONS(X) \
     X(REAL, priority_eta, "0.9", 0, 1, "Share of the largest error in a window's priority")
 
 /* For those that may be recurrent. */
 #define TROP_SEQUENCE_REPLAY_OPTIONS(X) TROP_MEMORY_OPTIONS(X) TROP_WINDOW_OPTIONS(X)
 
 #define TROP_OFF_POLICY_OPTIONS(X) \
-    TROP_COMMON_OPTIONS(X) TROP_WARM_UP_OPTIONS(X) TROP_REPLAY_OPTIONS(X) TROP_HINDSIGHT_OPTIONS(X)
+    TROP_COMMON_OPTIONS(X) \
+    TROP_WARM_UP_OPTIONS(X) TROP_REPLAY_OPTIONS(X) TROP_HINDSIGHT_OPTIONS(X) TROP_DATA_OPTIONS(X)
+
+/* Of the algorithms that are made for a dataset. */
+#define TROP_OFFLINE_DEFAULTS "steps", "1000000", "net_arch", "256,256", "normalize", "observations"
 
 typedef struct {
     TROP_REPLAY_OPTIONS(TROP_OPTION_FIELD)
@@ -55,10 +71,12 @@ typedef struct {
 
 typedef struct trop_off_policy trop_off_policy;
 
-/* An update is these two in turn. The first alone gives new transitions their priorities. */
+/* An update is these two in turn. The first alone gives new transitions their priorities. Where
+ * nothing is valued it is NULL, or gives NULLs. */
 typedef struct {
     trop_td (*evaluate)(trop_off_policy *self, trop_tape *t, const trop_batch *batch);
     void (*improve)(trop_off_policy *self, trop_tape *t, const trop_batch *batch, trop_td td);
+    bool needs_next_actions;
 } trop_off_policy_rule;
 
 struct trop_off_policy {
@@ -71,6 +89,10 @@ struct trop_off_policy {
     trop_hindsight *hindsight; /* NULL without the option her. */
     trop_encodings encodings[2];
     float *q, *y;
+    float *next_actions;
+
+    bool is_offline;
+    int from_data; /* So many of a batch's first transitions are a dataset's. */
 
     int64_t steps;
     int64_t waited, new_steps; /* Since the last round: train_freq's units, and transitions. */
@@ -82,6 +104,13 @@ trop_status trop_off_policy_init(trop_off_policy *self, trop_off_policy_rule rul
 
 /* Call it for a new learner with the option her. The goals must outlast the learner. */
 trop_status trop_use_hindsight(trop_learner *learner, const trop_goals *goals);
+
+/* Uploads `sampled`, or the windows. */
+trop_batch trop_upload_batch(trop_off_policy *self, trop_tape *t);
+
+/* For a rule that needs them: the action that was taken on each next observation of the update's
+ * batch; or, where none was, that row of `otherwise`. */
+trop_tensor trop_next_actions(trop_off_policy *self, trop_tape *t, trop_tensor otherwise);
 
 /* The learner's options for an optimiser: that of Q, and another that may have a rate of its own.
  */

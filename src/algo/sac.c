@@ -30,9 +30,7 @@ static void improve(trop_off_policy *self, trop_tape *t, const trop_batch *b, tr
     trop_actor_critic *ac = &m->ac;
     bool moves_targets = trop_is_every(ac, m->options.target_update_interval);
     trop_tensor critic_loss = trop_scale(t, trop_squared_error(t, td.q, td.y, b->weight), 0.5);
-    trop_minimise_and_track(t, critic_loss, &ac->critic_adam,
-                            moves_targets ? ac->targets.weights : NULL, ac->options.tau);
-    trop_record(ac->metrics, "train/critic_loss", critic_loss);
+    trop_improve_critics(ac, t, critic_loss, moves_targets);
     if (trop_is_every(ac, ac->options.policy_delay))
         trop_improve_soft_actor(m, t, trop_policy_distribution(t, ac->actor, b->obs), b->obs);
 }

@@ -33,6 +33,10 @@ static trop_status start(trop_agent *agent, const float *observations)
 trop_status trop_agent_act(trop_agent *agent, const float *observations, float *actions)
 {
     const trop_env *env = agent->env;
+    if (agent->data.is_offline)
+        return trop_fail(TROP_BAD_INPUT,
+                         "this agent learns from its data alone; use "
+                         "trop_policy_act for its best action, or lower data_share");
     if (!trop_agent_has_own_loop(agent))
         return trop_fail(TROP_BAD_INPUT,
                          "this agent acts in %s by itself; use trop_policy_act for its best "
@@ -42,7 +46,7 @@ trop_status trop_agent_act(trop_agent *agent, const float *observations, float *
     if (agent->clock_started == 0)
         TROP_TRY(start(agent, observations));
     agent->has_acted = false;
-    TROP_TRY(trop_actor_act(&agent->actor, observations));
+    TROP_TRY(trop_agent_choose(agent, observations));
     agent->has_acted = true;
     memcpy(actions, agent->actor.env_action, sizeof(float) * env->copies * env->spaces.action.size);
     return TROP_OK;

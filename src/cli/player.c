@@ -32,6 +32,9 @@ trop_status trop_take_player(trop_command *command, trop_policy **policy, trop_e
                          command->subcommand->name);
     /* The run's own arguments hold unless another environment is named. */
     const trop_policy_info *info = *policy ? trop_policy_describe(*policy) : NULL;
+    if (info && !env->id && !*info->env_id)
+        return trop_fail(TROP_BAD_INPUT, "the run learned from data that names no environment; "
+                                         "name one after it, such as Pendulum-v1");
     if (info && !env->id && strncmp(info->env_id, UNNAMED, strlen(UNNAMED)) == 0)
         return trop_fail(TROP_BAD_INPUT,
                          "the run's environment was a Python object, %s, which cannot be opened "

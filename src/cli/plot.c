@@ -87,8 +87,9 @@ static trop_status read_lines(trop_command *command, trop_plot *plot)
             continue;
         const char *what = plot->y == TROP_TRAINING_RETURN ? "finished episode" : "evaluation";
         if (++empty == plot->line_count)
-            return trop_fail(TROP_BAD_INPUT, "%s has no %s, so there is nothing to plot", path,
-                             what);
+            return trop_fail(
+                TROP_BAD_INPUT, "%s has no %s, so there is nothing to plot%s", path, what,
+                plot->y == TROP_TRAINING_RETURN ? "; for an offline run, add --y eval" : "");
         trop_print(stderr, "note: %s has no %s\n", path, what);
     }
     return plot->arena->status;

@@ -57,6 +57,8 @@ static void append_figures(char *line, const trop_progress *p, bool has_rate)
     if (!isnan(p->recent_return))
         trop_append(line, LINE_BYTES, "  return %.*f", trop_decimals(p->recent_return),
                     p->recent_return);
+    else if (p->held_out_error > 0)
+        trop_append(line, LINE_BYTES, "  held-out error %.3g", p->held_out_error);
 }
 
 static void append_time_left(char *line, const trop_progress *p)

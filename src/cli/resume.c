@@ -24,7 +24,7 @@ static trop_status resume_seed(trop_command *command, trop_seed_run *run, bool i
     const trop_policy_info *info = trop_policy_describe(trop_agent_policy(agent));
     if (!is_quiet)
         fprintf(stderr, "%s on %s, each seed from where it stopped\n", info->algorithm,
-                info->env_id);
+                trop_task_name(info));
     trop_status status = trop_finish_run(command, agent, run->folder, is_quiet);
     trop_agent_free(agent);
     return status;
@@ -43,7 +43,7 @@ static trop_status run_command(trop_command *command)
     const trop_policy_info *info = trop_policy_describe(trop_agent_policy(agent));
     const trop_progress *progress = trop_agent_progress(agent);
     if (!is_quiet)
-        fprintf(stderr, "%s on %s, from step %lld\n", info->algorithm, info->env_id,
+        fprintf(stderr, "%s on %s, from step %lld\n", info->algorithm, trop_task_name(info),
                 (long long)progress->steps);
     if (progress->steps > 0 && progress->steps >= progress->total_steps)
         fprintf(stderr, "note: the run has taken all its steps; a larger --steps extends it\n");

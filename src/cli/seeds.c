@@ -228,6 +228,9 @@ trop_status trop_train_seeds(trop_command *command)
         return trop_fail(TROP_BAD_INPUT,
                          "--jobs is how many of --seeds run at once; for one run, use --threads");
     TROP_TRY(parse_seeds(text, &seeds));
+    if (!command->words[1] && trop_peek_flag(command, "data") && !trop_peek_flag(command, "config"))
+        return trop_fail(TROP_BAD_INPUT, "--seeds compares returns, so it needs an environment; "
+                                         "name one, or train each --seed by itself");
     if (trop_peek_flag(command, "seed"))
         return trop_fail(TROP_BAD_INPUT, "--seed and --seeds are both given; keep one");
     return run_group(&(trop_seed_group){command, train_one}, &seeds);

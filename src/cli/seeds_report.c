@@ -92,6 +92,12 @@ static trop_status draw_curve(const trop_seed_group *group, fate wanted, const c
     line.is_whole = wanted == FINISHED;
     trop_plot plot = {arena, .smoothing = TROP_USUAL_SMOOTHING, .lines = &line, .line_count = 1};
     TROP_TRY(arena->status);
+    /* Runs on data alone have no training episodes. */
+    plot.y = TROP_EVALUATION_RETURN;
+    for (const trop_seed_run *run = group->runs; run < group->runs + group->count; run++)
+        if (run->display.progress.episodes > 0 ||
+            run->display.progress.updates < run->display.progress.steps)
+            plot.y = TROP_TRAINING_RETURN;
     for (const trop_seed_run *run = group->runs; run < group->runs + group->count; run++)
         if (fate_of(run) == wanted && run->display.has_begun)
             TROP_TRY(trop_plot_read_run(&plot, run->folder, &line.runs[line.run_count++]));

@@ -72,6 +72,20 @@ trop_status trop_transitions_init(trop_transitions *transitions, trop_arena *are
     return TROP_OK;
 }
 
+trop_transitions trop_transitions_part(const trop_transitions *all, const trop_layout *layout,
+                                       int first, int count)
+{
+    size_t percepts = (size_t)first * trop_percept_size(layout->percept);
+    return (trop_transitions){.count = count,
+                              .observation = all->observation + percepts,
+                              .next_observation = all->next_observation + percepts,
+                              .action = all->action + (size_t)first * layout->action.size,
+                              .reward = all->reward + first,
+                              .discount = all->discount + first,
+                              .weight = all->weight + first,
+                              .ids = all->ids + first};
+}
+
 static int64_t slot_of(const trop_replay *replay, int stream, int64_t number)
 {
     return stream * replay->ring + (number < replay->ring ? number : number % replay->ring);
@@ -190,6 +204,17 @@ void trop_replay_gather(const trop_replay *replay, trop_transitions *out)
         id.number += trop_replay_follow(replay, id, out, i);
         trop_replay_percept(replay, id, out->next_observation + i * size);
     }
+}
+
+bool trop_replay_next_action(const trop_replay *replay, trop_row_id id, float *action)
+{
+    const trop_layout *layout = &replay->layout;
+    for (int m = 1; m <= replay->plan.n_steps; m++)
+        if (trop_kind_of(layout, row_at(replay, id.stream, id.number + m)) != TROP_ROW_STEP)
+            return false;
+    trop_column_read(&layout->action, row_at(replay, id.stream, id.number + replay->plan.n_steps),
+                     action);
+    return true;
 }
 
 static void draw_uniformly(trop_replay *replay, int count, trop_row_id *ids)

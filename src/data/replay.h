@@ -57,6 +57,10 @@ void trop_replay_free(trop_replay *replay);
 trop_status trop_transitions_init(trop_transitions *transitions, trop_arena *arena,
                                   const trop_layout *layout, int count);
 
+/* Some of the transitions, in the same memory. */
+trop_transitions trop_transitions_part(const trop_transitions *all, const trop_layout *layout,
+                                       int first, int count);
+
 /* Where a row is, until it is overwritten. */
 uint8_t *trop_replay_row(const trop_replay *replay, trop_row_id id);
 
@@ -74,6 +78,9 @@ void trop_replay_percept(const trop_replay *replay, trop_row_id id, float *perce
 /* Fills the action, reward and discount of transition i from a step. Returns how many rows later
  * its next observation is. */
 int trop_replay_follow(const trop_replay *replay, trop_row_id id, trop_transitions *out, size_t i);
+
+/* Reads the action that was taken on a transition's next observation; false if none was. */
+bool trop_replay_next_action(const trop_replay *replay, trop_row_id id, float *action);
 
 /* Draws and gathers. */
 void trop_replay_sample(trop_replay *replay, trop_transitions *out, double beta);

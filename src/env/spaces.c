@@ -210,6 +210,29 @@ trop_status trop_spaces_match(const trop_spaces *policy, const trop_spaces *env,
     return TROP_OK;
 }
 
+bool trop_spaces_lie_within(const trop_spaces *inner, const trop_spaces *outer)
+{
+    const trop_space *narrow = &inner->action, *wide = &outer->action;
+    bool holds = inner->observation_size == outer->observation_size && narrow->size == wide->size &&
+                 trop_continuous_actions(inner) <= trop_continuous_actions(outer) &&
+                 (inner->part_count == 1 || inner->part_count == outer->part_count);
+    for (int i = 0; holds && i < narrow->size; i++)
+        holds = narrow->low[i] >= wide->low[i] && narrow->high[i] <= wide->high[i];
+    return holds;
+}
+
+int trop_illegal_entry(const trop_spaces *spaces, const float *observation, const float *action)
+{
+    const trop_space *space = &spaces->action;
+    const float *mask = trop_mask_of(spaces, observation);
+    for (int i = trop_continuous_actions(spaces); mask && i < space->size; i++) {
+        if (mask[(int)(action[i] - space->low[i])] == 0)
+            return i;
+        mask += trop_space_choices(space, i);
+    }
+    return -1;
+}
+
 float trop_space_draw(const trop_space *space, int i, trop_random *random)
 {
     if (space->kind == TROP_DISCRETE)

@@ -104,6 +104,14 @@ trop_status trop_spaces_check_bounds(const trop_spaces *spaces, const trop_space
 trop_status trop_spaces_match(const trop_spaces *policy, const trop_spaces *env,
                               const char *env_id);
 
+/* Whether observations have as many entries in both, and each action of `inner` is one of `outer`.
+ */
+bool trop_spaces_lie_within(const trop_spaces *inner, const trop_spaces *outer);
+
+/* The first entry of an action, which must be within its bounds, that the observation's mask
+ * forbids; or -1. */
+int trop_illegal_entry(const trop_spaces *spaces, const float *observation, const float *action);
+
 /* As JSON, for a saved policy; NULL with the error set. */
 const char *trop_spaces_to_text(const trop_spaces *spaces, trop_arena *arena);
 trop_status trop_spaces_from_text(trop_spaces *spaces, trop_arena *arena, const char *text);

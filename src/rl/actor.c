@@ -182,6 +182,17 @@ void trop_actor_observe(trop_actor *actor, const trop_env_results *results)
     actor->chunk_steps++;
 }
 
+void trop_actor_repeat(trop_actor *actor, const trop_step *step)
+{
+    uint8_t outcome = step->next_kind == TROP_ROW_TERMINATED  ? TROP_TERMINATED
+                      : step->next_kind == TROP_ROW_TRUNCATED ? TROP_TRUNCATED
+                                                              : 0;
+    trop_show(actor->policy, step->observation, 1, actor->memories);
+    trop_policy_from_env(actor->policy, step->action, 1, actor->action);
+    trop_actor_observe(actor, &(trop_env_results){(float *)step->next_observation,
+                                                  (float *)&step->reward, &outcome});
+}
+
 void trop_actor_forget(trop_actor *actor, int stream)
 {
     trop_exploration_end_episode(&actor->exploration, stream);

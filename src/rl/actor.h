@@ -87,6 +87,10 @@ void trop_actor_free(trop_actor *actor);
 trop_status trop_actor_act(trop_actor *actor, const float *observations);
 void trop_actor_observe(trop_actor *actor, const trop_env_results *results);
 
+/* For an actor of one stream: goes through a logged step, in the environment's units, as if it had
+ * chosen that action. */
+void trop_actor_repeat(trop_actor *actor, const trop_step *step);
+
 /* Makes the next observation of a stream the first of an episode. */
 void trop_actor_forget(trop_actor *actor, int stream);
 

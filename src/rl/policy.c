@@ -6,7 +6,7 @@
 #define TROP_OPTIONS_STRUCT trop_policy_options
 const trop_option_group trop_policy_group = TROP_OPTION_GROUP(TROP_POLICY_OPTIONS);
 
-enum { LEAST_LOG_STD = -20, MOST_LOG_STD = 2, MOST_CHOICES = 1 << 24 };
+enum { LEAST_LOG_STD = -20, MOST_CHOICES = 1 << 24 };
 
 static trop_status copy_plan(trop_policy *policy, const trop_policy_plan *plan)
 {
@@ -131,6 +131,20 @@ static trop_network_plan plan_network(const trop_policy *policy)
     return plan;
 }
 
+static trop_status add_behaviour(trop_policy *policy, trop_network_plan plan)
+{
+    if (policy->plan.kind != TROP_DETERMINISTIC && policy->plan.kind != TROP_SQUASHED_GAUSSIAN)
+        return trop_fail(TROP_BAD_INPUT, "support_width is for a policy that ends in a tanh");
+    if (policy->network.encoder.key)
+        return trop_fail(TROP_BAD_INPUT,
+                         "%s has no CNN for the images of %s; use td3bc or iql, or set cnn to none",
+                         policy->plan.algorithm,
+                         *policy->plan.env_id ? policy->plan.env_id : "the data");
+    plan.name = "behaviour";
+    plan.heads[1] = (trop_head_plan){"log_std", plan.heads[0].size, 0.01F};
+    return trop_network_lay_out(&policy->behaviour, &policy->store, &plan);
+}
+
 static trop_status build(trop_policy *policy, const trop_policy_plan *given, const char *device)
 {
     const trop_policy_options *o = &policy->options;
@@ -145,6 +159,8 @@ static trop_status build(trop_policy *policy, const trop_policy_plan *given, con
     TROP_TRY(make_senses(policy));
     trop_network_plan plan = plan_network(policy);
     TROP_TRY(trop_network_lay_out(&policy->network, &policy->store, &plan));
+    if (o->support_width > 0)
+        TROP_TRY(add_behaviour(policy, plan));
     policy->scratch.device = policy->store.device;
     policy->tape = trop_tape_create(&policy->scratch, "unused", 0);
     return trop_prepare_to_decide(policy);
@@ -174,7 +190,10 @@ trop_status trop_policy_create(const trop_policy_plan *plan, const char *device,
                                trop_policy **out)
 {
     TROP_TRY(trop_policy_create_blank(plan, device, out));
-    return keep_if_ok(trop_network_randomise(&(*out)->network, seed), out);
+    trop_status status = trop_network_randomise(&(*out)->network, seed);
+    if (status == TROP_OK && (*out)->behaviour.weights)
+        status = trop_network_randomise(&(*out)->behaviour, seed);
+    return keep_if_ok(status, out);
 }
 
 trop_status trop_policy_take_weights(trop_policy *policy, const trop_policy *source)
@@ -196,6 +215,8 @@ trop_status trop_policy_take_weights(trop_policy *policy, const trop_policy *sou
         unlike = "dueling";
     else if (ours->batch_norm != theirs->batch_norm)
         unlike = "batch_norm";
+    else if (!policy->behaviour.weights != !source->behaviour.weights)
+        unlike = "support_width";
     else if (ours->frame_stack != theirs->frame_stack)
         unlike = "frame_stack";
     else if (ours->recurrent != theirs->recurrent)
@@ -236,7 +257,7 @@ static trop_distribution gaussian_of(trop_tape *t, const trop_policy *policy, tr
     trop_tensor output = first_head(t, policy, features);
     if (!network->log_std) {
         trop_tensor log_std = trop_head(t, network, 1, features);
-        return trop_gaussian(t, output, trop_clamp(t, log_std, LEAST_LOG_STD, MOST_LOG_STD));
+        return trop_gaussian(t, output, trop_clamp(t, log_std, LEAST_LOG_STD, TROP_MOST_LOG_STD));
     }
     trop_tensor log_std =
         policy->options.learn_std ? network->log_std : trop_detach(t, network->log_std);
@@ -286,11 +307,28 @@ trop_tensor trop_action_values(trop_tape *t, const trop_network *network, trop_o
     return trop_add(t, advantages, trop_spread(t, offset, actions));
 }
 
+trop_distribution trop_behaviour_of(trop_tape *t, const trop_policy *policy, trop_observed obs)
+{
+    trop_tensor features = trop_features(t, &policy->behaviour, obs, NULL);
+    trop_tensor log_std = trop_clamp(t, trop_head(t, &policy->behaviour, 1, features),
+                                     TROP_LEAST_BEHAVIOUR_LOG_STD, TROP_MOST_LOG_STD);
+    return trop_gaussian(t, trop_head(t, &policy->behaviour, 0, features), log_std);
+}
+
+trop_interval trop_support_of(trop_tape *t, const trop_policy *policy, trop_observed obs)
+{
+    trop_distribution behaviour = trop_behaviour_of(t, policy, obs);
+    trop_tensor std = trop_exp(t, behaviour.log_std);
+    return (trop_interval){behaviour.mean, trop_scale(t, std, policy->options.support_width)};
+}
+
 trop_tensor trop_best_action(trop_tape *t, const trop_policy *policy, trop_observed obs)
 {
     const trop_action_shape *actions = &policy->senses.plan.actions;
     trop_tensor features = trop_features(t, &policy->network, obs, NULL);
     trop_tensor amounts = actions->continuous ? first_head(t, policy, features) : NULL;
+    if (trop_acts_within_support(policy))
+        amounts = trop_clip_to(t, amounts, trop_support_of(t, policy, obs));
     if (!actions->discrete)
         return policy->plan.kind == TROP_GAUSSIAN ? amounts : trop_tanh(t, amounts);
     trop_tensor choices =
@@ -314,4 +352,26 @@ trop_status trop_policy_to_env(const trop_policy *policy, const float *actions, 
         }
     }
     return TROP_OK;
+}
+
+void trop_policy_from_env(const trop_policy *policy, const float *env_actions, size_t count,
+                          float *actions)
+{
+    const trop_space *space = &policy->spaces.action;
+    for (size_t row = 0, at = 0; row < count; row++) {
+        for (int i = 0; i < space->size; i++, at++) {
+            float held = trop_clampf(env_actions[at], space->low[i], space->high[i]);
+            float half_range = policy->half_range[i];
+            actions[at] = half_range > 0 ? (held - policy->centre[i]) / half_range : 0;
+        }
+    }
+}
+
+/* A policy that has seen only a log knows no more of the bounds than what the log reached. */
+trop_status trop_policy_suits(const trop_policy *policy, const trop_spaces *spaces,
+                              const char *env_id)
+{
+    if (!*policy->plan.env_id && trop_spaces_lie_within(&policy->spaces, spaces))
+        return TROP_OK;
+    return trop_spaces_match(&policy->spaces, spaces, env_id);
 }

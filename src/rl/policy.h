@@ -9,7 +9,7 @@
 
 #include "base/settings.h"
 #include "env/spaces.h"
-#include "nn/distribution.h"
+#include "nn/bounded.h"
 #include "nn/network.h"
 #include "tropism/policy.h"
 
@@ -43,11 +43,17 @@
 #define TROP_BATCH_NORM_OPTION(X) \
     X(BOOL, batch_norm, "false", 0, 0, "Renormalise the batch before every linear layer")
 
+#define TROP_SUPPORT_OPTIONS(X) \
+    X(REAL, support_width, "0", 0, 1e3, \
+      "Deviations from the behaviour's mean that bound an action") \
+    X(BOOL, clip_to_support, "true", 0, 0, "Keep to those bounds when acting, not only in targets")
+
 #define TROP_POLICY_OPTIONS(X) \
+    TROP_SUPPORT_OPTIONS(X) \
     TROP_BATCH_NORM_OPTION(X) \
     TROP_SENSES_OPTIONS(X) \
-    TROP_MEMORY_OPTIONS(X) TROP_NETWORK_OPTIONS(X) TROP_SDE_OPTIONS(X) TROP_LEARN_STD_OPTION(X) \
-        TROP_DUELING_OPTION(X)
+    TROP_MEMORY_OPTIONS(X) \
+    TROP_NETWORK_OPTIONS(X) TROP_SDE_OPTIONS(X) TROP_LEARN_STD_OPTION(X) TROP_DUELING_OPTION(X)
 
 typedef struct {
     TROP_POLICY_OPTIONS(TROP_OPTION_FIELD)
@@ -56,6 +62,9 @@ typedef struct {
 extern const trop_option_group trop_policy_group;
 
 enum { TROP_NORMALISE_OBSERVATIONS = 1, TROP_NORMALISE_REWARDS = 2 }; /* Bits of `normalize`. */
+
+/* Of a cloned behaviour. Data without noise would drive its deviation to 0. */
+enum { TROP_LEAST_BEHAVIOUR_LOG_STD = -5, TROP_MOST_LOG_STD = 2 };
 
 enum { TROP_MOST_SDE_MEAN = 2 }; /* In size, before the tanh of a squashed policy with gSDE. */
 
@@ -86,6 +95,7 @@ struct trop_policy {
     trop_spaces spaces;
     trop_senses senses;
     trop_network network;
+    trop_network behaviour; /* If it has a support_width: the clone whose support that is. */
     float *centre, *half_range;
 
     trop_store scratch; /* For deciding; none of it is saved. */
@@ -115,11 +125,27 @@ trop_distribution trop_policy_distribution(trop_tape *t, const trop_policy *poli
 /* Of a policy of action values. network is its own, or a target copy. */
 trop_tensor trop_action_values(trop_tape *t, const trop_network *network, trop_observed obs);
 
+static inline bool trop_acts_within_support(const trop_policy *policy)
+{
+    return policy->behaviour.weights && policy->options.clip_to_support;
+}
+
+/* Of a policy with a support_width, before the tanh: the behaviour, and the bounds around it. */
+trop_distribution trop_behaviour_of(trop_tape *t, const trop_policy *policy, trop_observed obs);
+trop_interval trop_support_of(trop_tape *t, const trop_policy *policy, trop_observed obs);
+
 /* The action without any exploration; a legal one, if there is a mask. */
 trop_tensor trop_best_action(trop_tape *t, const trop_policy *policy, trop_observed obs);
 
 /* Converts `count` actions, and refuses a NaN. The arrays may be the same. */
 trop_status trop_policy_to_env(const trop_policy *policy, const float *actions, size_t count,
                                float *env_actions);
+/* The other way. */
+void trop_policy_from_env(const trop_policy *policy, const float *env_actions, size_t count,
+                          float *actions);
+
+/* Refuses unless the policy can act in an environment with these spaces. */
+trop_status trop_policy_suits(const trop_policy *policy, const trop_spaces *spaces,
+                              const char *env_id);
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "env/vectoriser.h"
 #include "run/checkpoint.h"
+#include "run/inputs.h"
 
 enum { ACT_ON_CPU, ACT_WITH_LEARNER };
 
@@ -50,23 +51,42 @@ static trop_status inherit(trop_agent *agent, trop_status (*take)(trop_agent *ag
                   : TROP_OK;
 }
 
-/* An environment that has spaces, but never resets or steps. */
-static trop_status describe_loop(const trop_agent_plan *plan, int copies, trop_env **out)
+/* Gives the agent an environment that has spaces, but never resets or steps. */
+static trop_status stand_in(trop_agent *agent, const char *origin, const char *id,
+                            const trop_spaces *spaces)
 {
-    const trop_loop *loop = plan->loop;
     trop_arena arena = {0};
-    trop_env *env = *out = TROP_NEW(&arena, trop_env, 1);
+    trop_env *env = agent->env = TROP_NEW(&arena, trop_env, 1);
     if (!env)
         return TROP_FAILED;
-    *env = (trop_env){.arena = arena, .origin = TROP_OWN_LOOP, .copies = copies};
-    env->id = env->address =
-        trop_arena_print(&env->arena, "%s", loop->name ? loop->name : "a program's own loop");
-    TROP_TRY(trop_spaces_init(&env->spaces, &env->arena, loop->observation_parts,
-                              loop->observation_part_count, &loop->action));
-    if (plan->structure)
-        TROP_TRY(trop_spaces_add_structure(&env->spaces, &env->arena, plan->structure));
-    env->observation = TROP_NEW(&env->arena, float, (size_t)copies * env->spaces.observation_size);
+    *env = (trop_env){.arena = arena, .origin = origin, .copies = (int)agent->run.n_envs};
+    env->id = env->address = trop_arena_print(&env->arena, "%s", id);
+    TROP_TRY(trop_spaces_copy(&env->spaces, &env->arena, spaces));
+    env->observation =
+        TROP_NEW(&env->arena, float, (size_t)env->copies * env->spaces.observation_size);
     return env->arena.status;
+}
+
+static trop_status open_env(trop_agent *agent, const trop_agent_plan *plan)
+{
+    const trop_loop *loop = plan->loop;
+    const trop_dataset *data = agent->data.set;
+    if (plan->env) {
+        agent->source = *plan->env;
+        return trop_env_open(plan->env, (int)agent->run.n_envs, &agent->env);
+    }
+    if (loop)
+        return stand_in(agent, TROP_OWN_LOOP, loop->name ? loop->name : "a program's own loop",
+                        &(trop_spaces){loop->observation_parts, loop->observation_part_count,
+                                       .action = loop->action,
+                                       plan->structure ? *plan->structure : (trop_structure){0}});
+    if (!data)
+        return trop_fail(TROP_BAD_INPUT, "the agent's environment or loop is NULL; describe one");
+    TROP_TRY(stand_in(agent, TROP_ONLY_DATA, "the data", &data->spaces));
+    /* The policy says where the data is from, so that it can be evaluated there later. */
+    agent->env->address = data->info.plan.env_id;
+    agent->source.args = data->info.plan.env_args;
+    return TROP_OK;
 }
 
 /* Two layers that widen with the task. A critic of continuous actions needs more than the others.
@@ -116,6 +136,10 @@ static trop_status make_policies(trop_agent *agent, bool is_blank)
                              .env_id = env->address,
                              .env_args = agent->source.args};
     TROP_TRY(trop_algorithm_policy(agent->options->algorithm, &env->spaces, env->id, &plan.kind));
+    const trop_algorithm *algorithm = agent->options->algorithm;
+    if (algorithm->continuous_kind &&
+        trop_continuous_actions(plan.spaces) == plan.spaces->action.size)
+        plan.kind = algorithm->continuous_kind(plan.settings, plan.spaces);
     TROP_TRY(fit_net_arch(agent, plan.kind));
     TROP_TRY(fit_cnn(agent));
     TROP_TRY(trop_policy_create(&plan, run->device, run->seed, &agent->policy));
@@ -128,7 +152,13 @@ static trop_status make_policies(trop_agent *agent, bool is_blank)
     agent->acting_policy = agent->policy;
     if (agent->policy->store.device->is_host || run->actor_device == ACT_WITH_LEARNER)
         return TROP_OK;
-    TROP_TRY(trop_policy_create_blank(&plan, "cpu", &agent->acting_policy));
+    return trop_policy_create_blank(&plan, "cpu", &agent->acting_policy);
+}
+
+trop_status trop_agent_publish_policy(trop_agent *agent)
+{
+    if (agent->acting_policy == agent->policy)
+        return TROP_OK;
     return trop_store_copy(&agent->acting_policy->store, &agent->policy->store);
 }
 
@@ -151,6 +181,9 @@ static trop_status add_hindsight(trop_agent *agent)
 {
     if (!trop_hindsight_options_of(&agent->options->settings).her)
         return TROP_OK;
+    if (agent->data.set)
+        return trop_fail(TROP_BAD_INPUT, "her does not work with data, whose goals stay as they "
+                                         "were logged; set it to false");
     if (trop_agent_has_own_loop(agent))
         return trop_fail(TROP_BAD_INPUT,
                          "her needs an environment that judges goals, which %s is not; make it a "
@@ -170,6 +203,8 @@ static trop_status keep_state(trop_agent *agent, const trop_agent_plan *plan)
     TROP_KEEP(store, "run.evaluated_at", &agent->evaluated_at, 1);
     TROP_KEEP(store, "run.logged_at", &agent->logged_at, 1);
     TROP_KEEP(store, "run.eval_return", &agent->progress.eval_return, 1);
+    if (agent->data.set)
+        TROP_KEEP(store, "run.held_out_error", &agent->progress.held_out_error, 1);
     TROP_KEEP(store, "run.seconds", &agent->progress.seconds, 1);
     trop_curve_init(&agent->training_curve, store, "training_curve");
     trop_curve_init(&agent->evaluation_curve, store, "evaluation_curve");
@@ -187,16 +222,15 @@ static trop_status build(trop_agent *agent, const trop_agent_plan *plan)
     if (run->target_return.is_set && run->eval_freq.is_set && run->eval_freq.value == 0)
         return trop_fail(TROP_BAD_INPUT, "target_return needs evaluations, but eval_freq is 0; "
                                          "raise that, or use target_train_return");
-    if (!plan->env && !plan->loop)
-        return trop_fail(TROP_BAD_INPUT, "the agent's environment or loop is NULL; describe one");
-    if (plan->env)
-        agent->source = *plan->env;
-    TROP_TRY(plan->env ? trop_env_open(plan->env, (int)run->n_envs, &agent->env)
-                       : describe_loop(plan, (int)run->n_envs, &agent->env));
+    TROP_TRY(trop_agent_open_inputs(agent, plan));
+    TROP_TRY(open_env(agent, plan));
+    TROP_TRY(trop_agent_check_data(agent));
     if (!plan->is_blank)
         TROP_TRY(inherit(agent, load_inherited));
     fit_structure(agent, agent->inherited ? &agent->inherited->spaces : plan->saved_spaces);
-    if (!plan->env && agent->env->hidden_entries)
+    if (agent->teaching.policy && !agent->teaching.policy->spaces.structure.has_mask)
+        trop_env_hide_mask(agent->env);
+    if (plan->loop && agent->env->hidden_entries)
         return trop_fail(TROP_BAD_INPUT,
                          "%s gives a mask, but action_masks is false or init_from's policy takes "
                          "none; leave the mask out",
@@ -206,8 +240,13 @@ static trop_status build(trop_agent *agent, const trop_agent_plan *plan)
     TROP_TRY(trop_learner_create(options->algorithm, settings, agent->policy, agent->env->copies,
                                  run->seed, &agent->learner));
     TROP_TRY(add_hindsight(agent));
+    if (agent->data.set)
+        TROP_TRY(trop_learner_take_data(agent->learner, agent->data.set));
+    TROP_TRY(trop_agent_publish_policy(agent));
     TROP_TRY(trop_actor_init(&agent->actor, agent->acting_policy, settings, &agent->learner->wants,
                              run->seed));
+    TROP_TRY(trop_teaching_start(&agent->teaching, &agent->store, &agent->actor, agent->env->id,
+                                 run->seed));
     TROP_TRY(keep_state(agent, plan));
     if (plan->is_blank)
         return TROP_OK;
@@ -252,6 +291,8 @@ void trop_agent_free(trop_agent *agent)
         trop_policy_destroy(agent->acting_policy);
     trop_policy_destroy(agent->policy);
     trop_env_close(agent->env);
+    trop_teaching_free(&agent->teaching);
+    trop_dataset_free(agent->data.opened);
     trop_pool_destroy(agent->pool);
     trop_options_free(agent->options);
     trop_store_free(&agent->store);
@@ -289,6 +330,7 @@ void trop_agent_drop_episode(trop_agent *agent, int copy)
     agent->episodes.totals[copy] = 0;
     agent->episodes.lengths[copy] = 0;
     trop_actor_forget(&agent->actor, copy);
+    trop_teaching_forget(&agent->teaching, copy);
     /* If steps are waiting in the chunk, the learner will see their episode end there. */
     if (running_returns && agent->actor.chunk.lengths[copy] == 0)
         running_returns[copy] = 0;

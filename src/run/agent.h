@@ -3,23 +3,37 @@
 #ifndef TROP_RUN_AGENT_H
 #define TROP_RUN_AGENT_H
 
+#include "algo/logged.h"
 #include "run/best.h"
 #include "run/curve.h"
 #include "run/evaluate.h"
 #include "run/folder.h"
 #include "run/options.h"
 #include "run/replay_files.h"
+#include "run/teacher.h"
 #include "tropism/agent.h"
 
-enum { TROP_MOST_TAGS = 24 + TROP_MOST_METRICS };
+enum { TROP_MOST_TAGS = 28 + TROP_MOST_METRICS };
 
-#define TROP_OWN_LOOP "none" /* The origin of an environment that is only spaces. */
+/* The origins of an environment that is only spaces. */
+#define TROP_OWN_LOOP "none"
+#define TROP_ONLY_DATA "data"
+
+typedef struct {
+    const trop_dataset *set; /* NULL if there is none. */
+    trop_dataset *opened;    /* The same, unless it is the caller's. */
+    bool is_copied;          /* Into each folder that holds the run. */
+    bool is_offline;         /* The agent never acts, and its steps are updates. */
+    char checksum[9];
+} trop_run_data;
 
 struct trop_agent {
     trop_store store;
     trop_options *options;
     trop_run_options run;
     trop_env_source source;
+    trop_run_data data;
+    trop_teaching teaching;
 
     trop_pool *pool; /* NULL on one thread. */
     trop_env *env;
@@ -59,6 +73,9 @@ typedef struct {
     const trop_spaces *saved_spaces; /* Of that checkpoint. */
     bool lacks_successes; /* It has no count of them, so its logs have no such columns. */
     const trop_structure *structure; /* Of the loop; may be NULL. */
+    const trop_dataset *data;        /* NULL, or what stands in for the option `data`. */
+    const char *folder;              /* NULL, or that of the run which is being brought back, */
+    const char *data_checksum;       /* and then NULL, or that of the data which it learned from. */
 } trop_agent_plan;
 
 trop_status trop_agent_build(const trop_agent_plan *plan, trop_agent **out);
@@ -67,6 +84,14 @@ static inline bool trop_agent_has_own_loop(const trop_agent *agent)
 {
     return !agent->env->vector.step;
 }
+
+static inline bool trop_agent_has_only_data(const trop_agent *agent)
+{
+    return strcmp(agent->env->origin, TROP_ONLY_DATA) == 0;
+}
+
+/* Brings the policy that acts up to date, if that is a copy. */
+trop_status trop_agent_publish_policy(trop_agent *agent);
 
 /* Adds a line to the notes, unless it is there. */
 void trop_agent_note(trop_agent *agent, const char *format, ...) TROP_PRINTF(2, 3);
@@ -78,9 +103,9 @@ void trop_agent_drop_episode(trop_agent *agent, int copy);
  * are changed to say so. */
 trop_status trop_agent_aim(trop_agent *agent, int64_t total_steps);
 
-/* Any loop is: start, and then in turn trop_actor_act, a step of the world, take_in and catch_up.
- */
+/* Any loop is: start, and then in turn choose, a step of the world, take_in and catch_up. */
 trop_status trop_agent_start(trop_agent *agent, const trop_watcher *watcher);
+trop_status trop_agent_choose(trop_agent *agent, const float *observations);
 trop_status trop_agent_take_in(trop_agent *agent, const trop_env_results *results);
 /* Logs, saves and tells the watcher, as far as each is due. */
 trop_status trop_agent_catch_up(trop_agent *agent);
@@ -91,10 +116,10 @@ void trop_agent_run_clock(trop_agent *agent, bool is_running);
 
 trop_status trop_agent_open_logs(trop_agent *agent, const trop_log_mark *mark);
 
-/* Adds a row to the logs. score may be NULL. */
-trop_status trop_agent_log(trop_agent *agent, const trop_score *score);
+/* Adds a row to the logs. */
+trop_status trop_agent_log(trop_agent *agent);
 
-/* Evaluates the policy, logs that, and saves it if it is the best so far. */
+/* Scores the policy as far as it can, logs that, and saves it if it is the best so far. */
 trop_status trop_agent_assess(trop_agent *agent, trop_score *out);
 
 trop_status trop_agent_draw_curve(trop_agent *agent, const trop_folder *folder);

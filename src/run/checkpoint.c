@@ -43,9 +43,11 @@ static trop_status write_stores(trop_agent *agent, const trop_folder *folder, tr
     trop_policy_plan plan = agent->policy->plan;
     plan.settings = &agent->options->settings;
     const trop_metadata others[] = {{"env_provider", agent->env->origin},
-                                    {"events_file", mark.events_name ? mark.events_name : ""}};
+                                    {"events_file", mark.events_name ? mark.events_name : ""},
+                                    {"data_checksum", agent->data.checksum}};
+    int count = TROP_COUNT(others) - !agent->data.set;
     return trop_stored_save(stores_of(agent, extras).each, folder->files[TROP_CHECKPOINT_FILE],
-                            &(trop_label){format, &plan, others, TROP_COUNT(others)});
+                            &(trop_label){format, &plan, others, count});
 }
 
 trop_status trop_checkpoint_write(trop_agent *agent, const trop_folder *folder,
@@ -79,6 +81,8 @@ static trop_status read_description(trop_checkpoint *checkpoint)
     const trop_safetensors *contents = &checkpoint->file.contents;
     const char *provider = trop_safetensors_metadata(contents, "env_provider");
     checkpoint->has_own_loop = provider && strcmp(provider, TROP_OWN_LOOP) == 0;
+    checkpoint->has_only_data = provider && strcmp(provider, TROP_ONLY_DATA) == 0;
+    checkpoint->data_checksum = trop_safetensors_metadata(contents, "data_checksum");
     checkpoint->mark.events_name = trop_safetensors_metadata(contents, "events_file");
     TROP_TRY(trop_stored_plan(contents, &checkpoint->arena, &checkpoint->plan));
     trop_store names = {0};
@@ -135,8 +139,7 @@ static trop_status restore(const trop_checkpoint *checkpoint, trop_agent *agent)
     store_list stores = stores_of(agent, &(trop_store){0});
     for (int i = 0; stores.each[i]; i++)
         TROP_TRY(trop_store_load(stores.each[i], contents));
-    if (agent->acting_policy != agent->policy)
-        TROP_TRY(trop_store_copy(&agent->acting_policy->store, &agent->policy->store));
+    TROP_TRY(trop_agent_publish_policy(agent));
     TROP_TRY(trop_replay_files_init(&agent->replay_files, &agent->store.arena, agent->env->copies,
                                     checkpoint->folder));
     if (replay)
@@ -159,6 +162,7 @@ static bool starts_with(const char *text, const char *start)
 static bool belongs_to_critics(const char *name)
 {
     return starts_with(name, "critic.") || starts_with(name, "target_critic.") ||
+           starts_with(name, "value.") ||
            (starts_with(name, "returns.") && strcmp(name, "returns.running") != 0);
 }
 

@@ -14,7 +14,8 @@ typedef struct {
     trop_safetensors_file file;
     const char *folder, *path;
     trop_policy_plan plan; /* Without settings. */
-    bool has_own_loop;
+    bool has_own_loop, has_only_data;
+    const char *data_checksum; /* NULL if the run has no dataset. */
     trop_log_mark mark;
 } trop_checkpoint;
 

@@ -47,3 +47,11 @@ trop_status trop_curves_draw(const trop_curve *training, const trop_curve *evalu
     return trop_chart_write(path, &(trop_chart){title, "environment steps", "return", series,
                                                 evaluation->added ? 2 : 1});
 }
+
+trop_status trop_curve_draw_offline(const trop_curve *evaluation, const char *title,
+                                    const char *measure, const char *path)
+{
+    const trop_series series = {NULL, points_in(evaluation), evaluation->steps,
+                                evaluation->returns};
+    return trop_chart_write(path, &(trop_chart){title, "updates", measure, &series, 1});
+}

@@ -19,4 +19,8 @@ void trop_curve_add(trop_curve *curve, int64_t steps, double value);
 trop_status trop_curves_draw(const trop_curve *training, const trop_curve *evaluation,
                              const char *title, const char *path);
 
+/* For a run that has no training episodes. `measure` says what its evaluations gave. */
+trop_status trop_curve_draw_offline(const trop_curve *evaluation, const char *title,
+                                    const char *measure, const char *path);
+
 #endif

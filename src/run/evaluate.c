@@ -21,7 +21,7 @@ static trop_status prepare_for(trop_evaluator *evaluator, const trop_policy *pol
     trop_env *env = evaluator->env;
     if (!policy->spaces.structure.has_mask)
         trop_env_hide_mask(env);
-    TROP_TRY(trop_spaces_match(&policy->spaces, &env->spaces, env->id));
+    TROP_TRY(trop_policy_suits(policy, &env->spaces, env->id));
     if (evaluator->memory_size < trop_memory_size(policy)) {
         evaluator->memory = TROP_NEW(&env->arena, float, trop_memory_size(policy));
         TROP_TRY(env->arena.status);

@@ -35,4 +35,11 @@ static inline bool trop_export_keeps_numbers(const trop_senses *senses)
     return senses->numbers && (senses->plan.frames > 1 || senses->plan.image_count);
 }
 
+/* Whether the features have a buffer of their own: an encoder gathers them there, or two networks
+ * read them. */
+static inline bool trop_export_keeps_features(const trop_policy *policy)
+{
+    return policy->network.encoder.key || trop_acts_within_support(policy);
+}
+
 #endif

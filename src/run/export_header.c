@@ -125,7 +125,10 @@ static void put_state(FILE *out, const trop_export *e)
         put_memory(out, policy);
     if (encoder->cnn_count)
         fprintf(out, "    float patch[%d];\n", largest_patch(encoder));
-    if (encoder->key)
+    if (trop_acts_within_support(policy))
+        fprintf(out, "    float behaviour_mean[%d], behaviour_log_std[%d];\n",
+                policy->spaces.action.size, policy->spaces.action.size);
+    if (trop_export_keeps_features(policy))
         fprintf(out, "    float features[%d];\n", feature_room(&policy->network));
     fprintf(out, "    float layers[2][%d];\n} %s_state;\n\n", widest_layer(policy), e->name);
 }
@@ -156,8 +159,9 @@ trop_status trop_export_header(FILE *out, const void *context)
     trop_c_name prefix = trop_c_capitals(e->name);
     fputs(TROP_EXPORT_MARK " " TROP_VERSION ": a policy that ", out);
     trop_c_put_quoted(out, policy->plan.algorithm);
-    fputs(" learned in ", out);
-    trop_c_put_quoted(out, policy->plan.env_id);
+    fputs(*policy->plan.env_id ? " learned in " : " learned from data", out);
+    if (*policy->plan.env_id)
+        trop_c_put_quoted(out, policy->plan.env_id);
     fprintf(out, ". */\n#ifndef %s_EXPORTED_H\n#define %s_EXPORTED_H\n\n", prefix.text,
             prefix.text);
     fprintf(out, "#define %s_OBSERVATION_SIZE %d\n", prefix.text, policy->spaces.observation_size);

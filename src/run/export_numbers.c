@@ -117,6 +117,14 @@ static trop_status put_network(const source *s, const trop_network *network)
     return TROP_OK;
 }
 
+static trop_status put_behaviour(const source *s, const trop_network *behaviour)
+{
+    for (int i = 0; i < behaviour->plan.hidden.count; i++)
+        TROP_TRY(put_layer(s, trop_c_print("behaviour%d", i).text, behaviour->hidden[i]));
+    TROP_TRY(put_layer(s, "behaviour_mean", behaviour->heads[0]));
+    return put_layer(s, "behaviour_log_std", behaviour->heads[1]);
+}
+
 trop_status trop_export_numbers(FILE *out, const trop_export *e)
 {
     const trop_policy *policy = e->policy;
@@ -125,6 +133,8 @@ trop_status trop_export_numbers(FILE *out, const trop_export *e)
     if (standardises(&policy->senses))
         TROP_TRY(put_normaliser(&s));
     TROP_TRY(put_network(&s, &policy->network));
+    if (trop_acts_within_support(policy))
+        TROP_TRY(put_behaviour(&s, &policy->behaviour));
     if (!actions->continuous)
         return TROP_OK;
     if (actions->discrete)

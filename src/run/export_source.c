@@ -127,9 +127,9 @@ static void put_cell(FILE *out, const trop_policy *policy, int seen)
 static char put_encoder(FILE *out, const trop_policy *policy)
 {
     const trop_encoder *encoder = &policy->network.encoder;
-    const char *features = encoder->key ? "x" : "a";
+    const char *features = trop_export_keeps_features(policy) ? "x" : "a";
     fprintf(out, "    float *a = state->layers[0], *b = state->layers[1]%s;\n",
-            encoder->key ? ", *x = state->features" : "");
+            trop_export_keeps_features(policy) ? ", *x = state->features" : "");
     put_numbers(out, &policy->senses, features);
     int seen = policy->senses.width;
     for (int i = 0; i < encoder->cnn_count; seen += encoder->cnns[i++].features)
@@ -162,6 +162,35 @@ static char put_layers(FILE *out, const trop_policy *policy, char features)
         put_dense(out, trop_c_print("&%s[%d]", to, actions->continuous).text, from, "choices",
                   network->heads[1].weight);
     return *to;
+}
+
+static void put_behaviour(FILE *out, const trop_network *behaviour)
+{
+    char from[2] = "x", to[2] = "";
+    fputs(
+        "\n    /* The behaviour that was cloned from the data, near which the action is kept. */\n",
+        out);
+    for (int i = 0; i < behaviour->plan.hidden.count; i++, *from = *to) {
+        trop_tensor weight = behaviour->hidden[i].weight;
+        *to = other(*from);
+        put_dense(out, to, from, trop_c_print("behaviour%d", i).text, weight);
+        fprintf(out, "    activate(%s, %d);\n", to, weight->shape.cols);
+    }
+    put_dense(out, "state->behaviour_mean", from, "behaviour_mean", behaviour->heads[0].weight);
+    put_dense(out, "state->behaviour_log_std", from, "behaviour_log_std",
+              behaviour->heads[1].weight);
+}
+
+static void put_support(FILE *out, const trop_policy *policy, char outputs)
+{
+    fprintf(out,
+            "    for (long i = 0; i < %d; i++) {\n"
+            "        float mean = state->behaviour_mean[i];\n"
+            "        float radius = %s * expf(clamp(state->behaviour_log_std[i], %s, %s));\n"
+            "        %c[i] = clamp(%c[i], mean - radius, mean + radius);\n    }\n",
+            policy->spaces.action.size, trop_c_float((float)policy->options.support_width).text,
+            trop_c_float(TROP_LEAST_BEHAVIOUR_LOG_STD).text, trop_c_float(TROP_MOST_LOG_STD).text,
+            outputs, outputs);
 }
 
 static void put_amounts(FILE *out, const trop_policy *policy, char outputs)
@@ -211,7 +240,12 @@ static void put_functions(FILE *out, const trop_export *e)
                 : "memset(&state->memory, 0, sizeof state->memory);");
     fprintf(out, "void %s_act(%s_state *state, const float *observation, float *action)\n{\n",
             e->name, e->name);
-    char outputs = put_layers(out, policy, put_encoder(out, policy));
+    char features = put_encoder(out, policy);
+    if (trop_acts_within_support(policy))
+        put_behaviour(out, &policy->behaviour);
+    char outputs = put_layers(out, policy, features);
+    if (trop_acts_within_support(policy))
+        put_support(out, policy, outputs);
     if (policy->senses.plan.actions.continuous)
         put_amounts(out, policy, outputs);
     put_choices(out, policy, outputs);

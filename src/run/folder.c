@@ -14,8 +14,9 @@
 #define EVENTS_PREFIX "events.out.tfevents."
 
 static const char *const file_names[TROP_RUN_FILES] = {
-    TROP_CHECKPOINT_NAME, "config.yaml", "policy.safetensors", "best.safetensors",
-    "progress.csv",       "monitor.csv", "curve.svg"};
+    TROP_CHECKPOINT_NAME, "config.yaml",       "policy.safetensors",
+    "best.safetensors",   "progress.csv",      "monitor.csv",
+    "curve.svg",          TROP_DATA_COPY_NAME, TROP_TEACHER_COPY_NAME};
 
 static bool names_events(const char *name)
 {

@@ -7,6 +7,8 @@
 #include "run/episodes.h"
 
 #define TROP_CHECKPOINT_NAME "checkpoint.safetensors"
+#define TROP_DATA_COPY_NAME "copy-of-data.safetensors"
+#define TROP_TEACHER_COPY_NAME "copy-of-teacher.safetensors"
 
 typedef enum {
     TROP_CHECKPOINT_FILE,
@@ -16,6 +18,8 @@ typedef enum {
     TROP_PROGRESS_FILE,
     TROP_MONITOR_FILE,
     TROP_CURVE_FILE,
+    TROP_DATA_FILE,
+    TROP_TEACHER_FILE,
     TROP_RUN_FILES
 } trop_run_file;
 

@@ -1,6 +1,7 @@
 /* Keeping a run in a folder, and saving copies of it. */
 #include "run/checkpoint.h"
 #include "run/config.h"
+#include "run/inputs.h"
 
 /* What each save replaces, so that an old run's are never removed before the new ones are whole. */
 enum {
@@ -12,6 +13,8 @@ trop_status trop_agent_write_config(trop_agent *agent, const trop_folder *folder
 {
     if (!folder->path)
         return TROP_OK;
+    if (trop_agent_has_only_data(agent))
+        return trop_options_save(agent->options, NULL, NULL, folder->files[TROP_CONFIG_FILE]);
     return trop_config_save(agent->options, agent->env, agent->source.args,
                             folder->files[TROP_CONFIG_FILE]);
 }
@@ -50,7 +53,9 @@ static trop_status open_folder(trop_agent *agent, const char *path, bool overwri
     /* Until its first checkpoint a run is resumed from its config, if that says all there is. */
     bool needs_checkpoint = agent->actor.now.steps > 0 || trop_agent_has_own_loop(agent);
     TROP_TRY(trop_folder_claim(folder, path, overwrite));
-    TROP_TRY(trop_folder_clear(folder, needs_checkpoint ? SAVED_FILES : 0));
+    TROP_TRY(
+        trop_folder_clear(folder, (needs_checkpoint ? SAVED_FILES : 0) | trop_agent_copies(agent)));
+    TROP_TRY(trop_agent_write_copies(agent, folder));
     if (!needs_checkpoint)
         trop_replay_files_sweep(&(trop_replay_files){0}, path);
     TROP_TRY(trop_replay_files_init(&agent->replay_files, &agent->store.arena, agent->env->copies,
@@ -75,10 +80,11 @@ static trop_status save_copy(trop_agent *agent, trop_folder *copy, const char *p
     trop_replay_files files;
     TROP_TRY(trop_folder_claim(copy, path, overwrite));
     TROP_TRY(trop_replay_files_init(&files, &copy->arena, agent->env->copies, path));
+    TROP_TRY(trop_agent_write_copies(agent, copy));
     TROP_TRY(trop_checkpoint_write(agent, copy, &files, &(trop_log_mark){0}));
     TROP_TRY(write_policy_and_curve(agent, copy));
     TROP_TRY(trop_agent_write_config(agent, copy));
-    return trop_folder_clear(copy, SAVED_FILES);
+    return trop_folder_clear(copy, SAVED_FILES | trop_agent_copies(agent));
 }
 
 trop_status trop_agent_save(trop_agent *agent, const char *folder, bool overwrite)
@@ -92,5 +98,7 @@ trop_status trop_agent_save(trop_agent *agent, const char *folder, bool overwrit
     trop_agent_progress(agent);
     trop_status status = save_copy(agent, &copy, folder, overwrite);
     trop_folder_close(&copy);
+    if (agent->folder.path)
+        TROP_TRY(trop_agent_name_copies(agent, &agent->folder));
     return status;
 }

@@ -6,7 +6,8 @@
 #include "tropism/options.h"
 
 #define TROP_RUN_OPTIONS(X) \
-    X(INT, steps, "100000", 0, 1e15, "Environment steps to train for") \
+    X(INT, steps, "100000", 0, 1e15, \
+      "Environment steps to train for; on a dataset alone, updates") \
     X(INT, seed, "0", 0, 9e15, "Fixes every random choice of the run") \
     X(INT, n_envs, "1", 1, 65536, "Copies of the environment that step together") \
     X(AUTO_REAL, threads, "auto", 1, 4096, \

@@ -38,9 +38,21 @@ void trop_agent_run_clock(trop_agent *agent, bool is_running)
     agent->clock_started = is_running ? trop_seconds() : 0;
 }
 
+typedef struct {
+    trop_score played;
+    trop_held_out_score held_out;
+} assessment;
+
+static const assessment unknown = {{0, NAN, NAN, NAN}, {0, 0, NAN, NAN, NAN}};
+
+static bool holds_out(const trop_agent *agent)
+{
+    return agent->learner->logged && agent->learner->logged->held_out_episodes > 0;
+}
+
 /* Fills agent->tags and a value for each, and returns their number. They are Stable-Baselines3's.
  */
-static int make_row(trop_agent *agent, const trop_score *score, double *values)
+static int make_row(trop_agent *agent, const assessment *seen, double *values)
 {
     const trop_progress *p = trop_agent_progress(agent);
     const trop_episodes *e = &agent->episodes;
@@ -64,41 +76,57 @@ static int make_row(trop_agent *agent, const trop_score *score, double *values)
     COLUMN("rollout/reward_max", has_rewards ? e->most_reward : NAN);
     if (trop_options_get(agent->options, "exploration_final_eps"))
         COLUMN("rollout/exploration_rate", agent->actor.epsilon);
-    COLUMN("eval/mean_reward", score ? score->return_mean : NAN);
-    COLUMN("eval/std_reward", score ? score->return_std : NAN);
-    COLUMN("eval/mean_ep_length", score ? score->length_mean : NAN);
+    COLUMN("eval/mean_reward", seen->played.return_mean);
+    COLUMN("eval/std_reward", seen->played.return_std);
+    COLUMN("eval/mean_ep_length", seen->played.length_mean);
+    if (holds_out(agent)) {
+        COLUMN("held_out/action_error", seen->held_out.action_error);
+        COLUMN("held_out/baseline_error", seen->held_out.baseline_error);
+        COLUMN("held_out/td_error", seen->held_out.td_error);
+    }
+    if (agent->teaching.is_needed)
+        COLUMN("rollout/teacher_share",
+               trop_teacher_share(&agent->teaching, agent->learner->rounds));
     COLUMN("train/n_updates", p->updates);
     for (int i = 0; i < metrics->count; i++)
         COLUMN(metrics->names[i], metrics->values[i]);
     return count;
 }
 
-trop_status trop_agent_log(trop_agent *agent, const trop_score *score)
+static trop_status add_row(trop_agent *agent, const assessment *seen)
 {
     double values[TROP_MOST_TAGS];
     agent->logged_at = agent->actor.now.steps;
     TROP_TRY(trop_metrics_collect(&agent->learner->training.metrics));
-    make_row(agent, score, values);
+    make_row(agent, seen, values);
     trop_episodes_forget_rewards(&agent->episodes);
     return trop_folder_add_row(&agent->folder, agent->logged_at, values);
+}
+
+trop_status trop_agent_log(trop_agent *agent)
+{
+    return add_row(agent, &unknown);
 }
 
 trop_status trop_agent_open_logs(trop_agent *agent, const trop_log_mark *mark)
 {
     double values[TROP_MOST_TAGS];
     return trop_folder_open_logs(&agent->folder, mark, agent->env->id, agent->tags,
-                                 make_row(agent, NULL, values));
+                                 make_row(agent, &unknown, values));
 }
 
 trop_status trop_agent_draw_curve(trop_agent *agent, const trop_folder *folder)
 {
     char title[200];
     snprintf(title, sizeof title, "%s on %s", agent->options->algorithm->name, agent->env->id);
-    return trop_curves_draw(&agent->training_curve, &agent->evaluation_curve, title,
-                            folder->files[TROP_CURVE_FILE]);
+    const char *path = folder->files[TROP_CURVE_FILE];
+    if (!agent->data.is_offline)
+        return trop_curves_draw(&agent->training_curve, &agent->evaluation_curve, title, path);
+    const char *measure = trop_agent_has_own_loop(agent) ? "held-out action error" : "return";
+    return trop_curve_draw_offline(&agent->evaluation_curve, title, measure, path);
 }
 
-static trop_status score_and_keep(trop_agent *agent, trop_score *score)
+static trop_status play(trop_agent *agent, trop_score *score)
 {
     if (!agent->evaluator.action) {
         trop_evaluator_close(&agent->evaluator);
@@ -109,15 +137,39 @@ static trop_status score_and_keep(trop_agent *agent, trop_score *score)
     trop_evaluation evaluation = {agent->acting_policy, agent->run.n_eval_episodes,
                                   trop_random_bits_at(key, agent->evaluations), &agent->watch,
                                   &agent->progress};
-    TROP_TRY(trop_evaluate(&agent->evaluator, &evaluation, score));
+    return trop_evaluate(&agent->evaluator, &evaluation, score);
+}
+
+trop_status trop_agent_score_held_out(trop_agent *agent, trop_held_out_score *out)
+{
+    *out = unknown.held_out;
+    return holds_out(agent) ? trop_learner_judge(agent->learner, out) : TROP_OK;
+}
+
+/* Without an environment, the best policy is the one whose actions are nearest the held-out ones.
+ */
+static trop_status score_and_keep(trop_agent *agent, trop_score *score)
+{
+    assessment seen = unknown;
+    bool can_play = !trop_agent_has_own_loop(agent);
+    if (agent->data.is_offline)
+        TROP_TRY(trop_agent_publish_policy(agent));
+    if (can_play)
+        TROP_TRY(play(agent, &seen.played));
+    TROP_TRY(trop_agent_score_held_out(agent, &seen.held_out));
+    *score = seen.played;
     agent->evaluations++;
     agent->evaluated_at = agent->actor.now.steps;
     agent->progress.eval_return = score->return_mean;
-    trop_curve_add(&agent->evaluation_curve, agent->evaluated_at, score->return_mean);
+    if (holds_out(agent))
+        agent->progress.held_out_error = seen.held_out.action_error;
+
+    double figure = can_play ? score->return_mean : seen.held_out.action_error;
+    trop_curve_add(&agent->evaluation_curve, agent->evaluated_at, figure);
     if (agent->folder.path)
-        TROP_TRY(trop_best_offer(&agent->best, agent->acting_policy, score->return_mean,
+        TROP_TRY(trop_best_offer(&agent->best, agent->acting_policy, can_play ? figure : -figure,
                                  agent->folder.files[TROP_BEST_FILE]));
-    return trop_agent_log(agent, score);
+    return add_row(agent, &seen);
 }
 
 trop_status trop_agent_assess(trop_agent *agent, trop_score *out)
@@ -130,7 +182,7 @@ trop_status trop_agent_assess(trop_agent *agent, trop_score *out)
 
 trop_status trop_agent_evaluate(trop_agent *agent, const trop_watcher *watcher, trop_score *out)
 {
-    if (trop_agent_has_own_loop(agent))
+    if (trop_agent_has_own_loop(agent) && !agent->data.is_offline)
         return trop_fail(TROP_BAD_INPUT, "this agent has no environment to be evaluated in; play "
                                          "episodes with trop_policy_act");
     agent->watch = (trop_watch){.watcher = watcher};

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "format/yaml.h"
 #include "run/checkpoint.h"
+#include "run/inputs.h"
 #include "run/stored.h"
 
 typedef struct {
@@ -21,7 +22,8 @@ typedef struct {
 static const char *const changeable[] = {
     "steps",         "device",          "actor_device",  "threads",
     "learning_rate", "max_episodes",    "target_return", "target_train_return",
-    "eval_freq",     "n_eval_episodes", "log_freq",      "checkpoint_seconds"};
+    "eval_freq",     "n_eval_episodes", "log_freq",      "checkpoint_seconds",
+    "cosine_decay"};
 
 static trop_status make_change(reopening *r, const char *change)
 {
@@ -48,6 +50,7 @@ static trop_status build(reopening *r, trop_agent_plan *plan)
     for (const char *const *change = r->changes; change && *change; change++)
         TROP_TRY(make_change(r, *change));
     plan->options = r->options;
+    plan->folder = r->path;
     return trop_agent_build(plan, &r->agent);
 }
 
@@ -63,6 +66,14 @@ static trop_status build_for_checkpoint(reopening *r)
     plan.saved_spaces = spaces;
     plan.lacks_successes =
         !trop_safetensors_find(&r->checkpoint.file.contents, TROP_SUCCESSES_NAME);
+    if (r->checkpoint.has_only_data && r->env.id)
+        return trop_fail(TROP_BAD_INPUT,
+                         "%s has learned without an environment, and cannot take one in mid-run; "
+                         "train a new run in %s with init_from",
+                         r->path, r->env.id);
+    if (r->checkpoint.has_only_data)
+        plan.env = NULL;
+    plan.data_checksum = r->checkpoint.data_checksum;
     TROP_TRY(build(r, &plan));
     return trop_spaces_match(spaces, &r->agent->env->spaces, r->agent->env->id);
 }
@@ -106,7 +117,8 @@ static trop_status from_config(reopening *r)
     TROP_TRY(trop_agent_aim(r->agent, r->agent->run.steps));
     trop_agent_note(r->agent, "%s was cut off before its first checkpoint, so it starts at step 0",
                     r->path);
-    TROP_TRY(trop_folder_clear(&r->folder, 1 << TROP_CONFIG_FILE | 1 << TROP_BEST_FILE));
+    TROP_TRY(trop_folder_clear(&r->folder, 1 << TROP_CONFIG_FILE | 1 << TROP_BEST_FILE |
+                                               trop_agent_copies(r->agent)));
     return trop_replay_files_init(&r->agent->replay_files, &r->agent->store.arena,
                                   r->agent->env->copies, r->path);
 }

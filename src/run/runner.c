@@ -53,15 +53,24 @@ static trop_status make_due_updates(trop_agent *agent)
         return TROP_OK;
     agent->actor_round = learner->rounds;
     trop_actor_start_rollout(&agent->actor);
-    if (agent->acting_policy == agent->policy)
-        return TROP_OK;
-    return trop_store_copy(&agent->acting_policy->store, &agent->policy->store);
+    return trop_agent_publish_policy(agent);
+}
+
+trop_status trop_agent_choose(trop_agent *agent, const float *observations)
+{
+    if (agent->teaching.is_needed)
+        return trop_act_taught(&agent->teaching, &agent->actor, observations,
+                               agent->learner->rounds);
+    return trop_actor_act(&agent->actor, observations);
 }
 
 trop_status trop_agent_take_in(trop_agent *agent, const trop_env_results *results)
 {
     trop_actor *actor = &agent->actor;
     trop_actor_observe(actor, results);
+    for (int copy = 0; agent->teaching.is_needed && copy < agent->env->copies; copy++)
+        if (results->outcome[copy])
+            trop_teaching_forget(&agent->teaching, copy);
     if (trop_actor_has_chunk(actor)) {
         TROP_TRY(trop_learner_observe(agent->learner, &actor->chunk));
         trop_actor_clear_chunk(actor);
@@ -95,7 +104,7 @@ trop_status trop_agent_catch_up(trop_agent *agent)
 {
     int64_t row_due = next_time(agent, agent->run.log_freq, ROWS_PER_RUN, agent->logged_at);
     if (agent->actor.now.steps >= row_due)
-        TROP_TRY(trop_agent_log(agent, NULL));
+        TROP_TRY(trop_agent_log(agent));
     return pause_here(agent);
 }
 
@@ -110,13 +119,24 @@ trop_status trop_agent_start(trop_agent *agent, const trop_watcher *watcher)
 
 static trop_status take_step(trop_agent *agent)
 {
-    TROP_TRY(trop_actor_act(&agent->actor, agent->env->observation));
-    trop_status status = trop_env_step(agent->env, agent->actor.env_action);
+    trop_status status = trop_agent_choose(agent, agent->env->observation);
+    /* A teacher's function is asked before anything changes. */
+    agent->is_whole = status != TROP_OK && agent->teaching.function.act;
+    TROP_TRY(status);
+    status = trop_env_step(agent->env, agent->actor.env_action);
     agent->has_env_failed = status != TROP_OK;
     /* An environment that is not saved starts anew, so its failure spoils no checkpoint. */
     agent->is_whole = status != TROP_OK && !agent->env->state;
     TROP_TRY(status);
     return trop_agent_take_in(agent, &agent->env->results);
+}
+
+/* On data alone, a step is an update. */
+static trop_status take_offline_step(trop_agent *agent)
+{
+    agent->actor.now.steps++;
+    agent->learner->due = 1;
+    return make_due_updates(agent);
 }
 
 static trop_status assess(trop_agent *agent)
@@ -154,7 +174,7 @@ static trop_status run(trop_agent *agent, const trop_watcher *watcher)
         }
         TROP_TRY(trop_agent_catch_up(agent));
         int64_t before = *steps;
-        TROP_TRY(take_step(agent));
+        TROP_TRY(agent->data.is_offline ? take_offline_step(agent) : take_step(agent));
         TROP_TRY(report_steps(agent, first, before));
     }
     return trop_training_check(&agent->learner->training);
@@ -170,7 +190,7 @@ static trop_status wind_up(trop_agent *agent, trop_status status)
     /* A failure may leave state half changed, which must not replace a good checkpoint. */
     bool is_whole = status == TROP_OK || status == TROP_INTERRUPTED || agent->is_whole;
     trop_status saved = trop_agent_write_down(agent, is_whole);
-    trop_status logged = steps > agent->logged_at ? trop_agent_log(agent, NULL) : TROP_OK;
+    trop_status logged = steps > agent->logged_at ? trop_agent_log(agent) : TROP_OK;
     if (status == TROP_OK || (status == TROP_INTERRUPTED && saved != TROP_OK))
         return saved != TROP_OK ? saved : logged;
     if (status == TROP_INTERRUPTED)
@@ -193,6 +213,15 @@ trop_status trop_agent_set_horizon(trop_agent *agent, int64_t step)
     return trop_agent_write_config(agent, &agent->folder);
 }
 
+static bool decays_by_cosine(const trop_agent *agent)
+{
+    const trop_setting *setting = trop_settings_find(&agent->options->settings, "cosine_decay");
+    bool decays = false;
+    if (setting)
+        trop_option_parse(&(trop_option){TROP_OPTION_BOOL, "cosine_decay"}, setting->text, &decays);
+    return decays;
+}
+
 trop_status trop_agent_aim(trop_agent *agent, int64_t total_steps)
 {
     trop_run_options *o = &agent->run;
@@ -211,13 +240,19 @@ trop_status trop_agent_aim(trop_agent *agent, int64_t total_steps)
                         "the run began, so later steps learn nothing; to learn on, resume with a "
                         "constant one, such as --learning-rate 1e-4",
                         (long long)agent->horizon);
+    if (total_steps > agent->horizon && decays_by_cosine(agent))
+        trop_agent_note(agent,
+                        "the actor's learning rate reaches 0 at step %lld, the horizon that was "
+                        "fixed when the run began; to learn on, resume with --cosine-decay false",
+                        (long long)agent->horizon);
     return TROP_OK;
 }
 
 trop_status trop_agent_learn(trop_agent *agent, int64_t steps, const trop_watcher *watcher)
 {
     int64_t taken = agent->actor.now.steps, planned = agent->run.steps;
-    if (trop_agent_has_own_loop(agent))
+    TROP_TRY(trop_teaching_check(&agent->teaching));
+    if (trop_agent_has_own_loop(agent) && !agent->data.is_offline)
         return trop_fail(TROP_BAD_INPUT,
                          "%s is a loop that a program owns, so only that program can go on with "
                          "it, by trop_agent_act and trop_agent_observe",

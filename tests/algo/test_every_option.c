@@ -17,6 +17,7 @@ typedef struct {
     effect effect;
     int side; /* Of a picture that the task must show. */
     bool has_goals;
+    const char *but; /* Algorithms that it is not for. */
 } option_case;
 
 #define NOISY "noise_type=ornstein-uhlenbeck"
@@ -24,10 +25,11 @@ typedef struct {
 #define DECAYING EPSILON " exploration_decay=exponential"
 #define PRIORITISED "prioritized_replay=true"
 #define ON_POLICY "a2c ppo"
+#define CLONING "bc dagger"
 #define SOFT "sac crossq"
 #define REMEMBERING "recurrent=gru recurrent_size=4 sequence_length=4"
 #define WINDOWED REMEMBERING " burn_in=1 batch_windows=2"
-#define WINDOWED_ONLY "dqn ddpg td3 sac"
+#define WINDOWED_ONLY "dqn ddpg td3 sac bc"
 
 static const option_case cases[] = {
     {"steps", .given = "test_cli_train.py", .effect = ELSEWHERE},
@@ -37,9 +39,11 @@ static const option_case cases[] = {
     {"init_from", .given = "run/test_runner.c", .effect = ELSEWHERE},
     {"checkpoint_seconds", .given = "test_cli_train.py", .effect = ELSEWHERE},
     {"seed", "1"},
-    {"n_envs", "2"},
+    {"n_envs", "2", .but = "bc"},
     {"horizon", "1000", "learning_rate=lin_0.01"},
-    {"max_episodes", "9"},
+    {"max_episodes", "9", .but = "bc"},
+    {"max_episodes", .given = "refused: algo/test_offline.c", "bc", ELSEWHERE},
+    {"n_envs", .given = "refused: algo/test_offline.c", "bc", ELSEWHERE},
     {"target_return", "-1000", "eval_freq=60"},
     {"target_train_return", .given = "run/test_runner.c", .effect = ELSEWHERE},
     {"eval_freq", "30", .effect = WATCHING},
@@ -52,9 +56,9 @@ static const option_case cases[] = {
     {"sign_rewards", "true"},
     {"terminal_on_life_loss", .given = "test_structured_learning.py", .effect = ELSEWHERE},
     {"normalize", "observations"},
-    {"normalize", "rewards"},
-    {"normalize", "true", "normalize=rewards"},
-    {"normalize", "true", "normalize=observations"},
+    {"normalize", "rewards", .but = CLONING},
+    {"normalize", "true", "normalize=rewards", .but = CLONING},
+    {"normalize", "true", "normalize=observations", .but = CLONING},
     {"clip_obs", "0.5", "normalize=true"},
     {"clip_reward", "0.1", "normalize=true"},
 
@@ -69,8 +73,10 @@ static const option_case cases[] = {
     {"renorm_warmup_steps", "5"},
 
     {"frame_stack", "2"},
-    {"cnn", "none", "cnn_features=4", .side = 5},
-    {"cnn_features", "5", "cnn_features=4", .side = 5},
+    {"cnn", "none", "cnn_features=4", .side = 5, .but = "support"},
+    {"cnn_features", "5", "cnn_features=4", .side = 5, .but = "support"},
+    {"cnn", .given = "refused: test_pairings.py", "support", ELSEWHERE},
+    {"cnn_features", .given = "refused: test_pairings.py", "support", ELSEWHERE},
     {"action_masks", .given = "algo/test_masks.c", .effect = ELSEWHERE},
     {"recurrent", "lstm", REMEMBERING, ON_POLICY},
     {"recurrent", "lstm", WINDOWED, WINDOWED_ONLY},
@@ -94,7 +100,7 @@ static const option_case cases[] = {
 
     {"learning_starts", "40"},
     {"warmup_actions", "policy", "exploration_initial_eps=0.5", "dqn"},
-    {"warmup_actions", "policy", NULL, "ddpg td3 " SOFT},
+    {"warmup_actions", "policy", "warmup_actions=random", "ddpg td3 td3bc iql support " SOFT},
     {"warmup_burst", "true"},
     {"buffer_size", "15"},
     {"batch_size", "5"},
@@ -135,7 +141,7 @@ static const option_case cases[] = {
 
     {"double_q", "true"},
     {"dueling", "true"},
-    {"loss", "squared"},
+    {"loss", "squared", NULL, "dqn"},
     {"value_rescaling", "true"},
     {"target_update_interval", "7"},
     {"tau", "0.5"},
@@ -149,6 +155,23 @@ static const option_case cases[] = {
     {"ent_coef_learning_rate", "0.1"},
     {"ent_coef_beta1", "0.2"},
     {"target_entropy", "3"},
+
+    {"data", .given = "algo/test_offline.c", .effect = ELSEWHERE},
+    {"data_share", "0.8", "data=random data_share=0.5"},
+    {"held_out", "0.5", "data=random"},
+    {"loss", "likelihood", NULL, CLONING},
+    {"alpha", "0.1"},
+    {"expectile", "0.9"},
+    {"beta", "1"},
+    {"max_weight", "0.5"},
+    {"cosine_decay", "false"},
+    {"support_width", "0.01"},
+    {"clip_to_support", .given = "algo/test_offline.c", .effect = ELSEWHERE},
+    {"behaviour_fraction", "0.5"},
+    {"sarsa_fraction", "0.3"},
+    {"target_action", "truncated", "target_action=clipped"},
+    {"teacher", .given = "algo/test_offline.c", .effect = ELSEWHERE},
+    {"teacher_decay", .given = "algo/test_offline.c", .effect = ELSEWHERE},
 
     {"rollout_episodes", "1"},
     {"returns", "monte_carlo", "gae_lambda=0.9"},
@@ -167,9 +190,17 @@ static const option_case cases[] = {
 
 /* Each applies to the algorithms that have the option before it. */
 static const char *const tiny[][2] = {
-    {"seed", "net_arch=8,8 learning_rate=0.01 eval_freq=0 n_eval_episodes=1 log_freq=1000"},
+    {"seed",
+     "normalize=false net_arch=8,8 learning_rate=0.01 eval_freq=0 n_eval_episodes=1 log_freq=1000"},
     {"critic_arch", "critic_arch=8,8"},
-    {"buffer_size", "buffer_size=200 learning_starts=20 batch_size=8 train_freq=2"},
+    {"weight_decay", "batch_size=8"},
+    {"buffer_size", "buffer_size=200 train_freq=2"},
+    {"learning_starts", "learning_starts=20"},
+    {"teacher", "gradient_steps=1"},
+    /* Those that are made for data act too, so that all their options count. */
+    {"alpha", "data_share=0.5"},
+    {"expectile", "data_share=0.5"},
+    {"support_width", "data_share=0.5 behaviour_fraction=0.3 target_action=truncated"},
     {"double_q", "target_update_interval=40"},
     {"gae_lambda", "n_steps=16"},
     {"n_epochs", "n_epochs=3 batch_size=8"},
@@ -241,12 +272,21 @@ static bool has_its_effect(const trop_algorithm *algorithm, const trop_options *
            (before.env_steps != after.env_steps || before.log_rows != after.log_rows);
 }
 
+static bool is_among(const char *name, const char *names)
+{
+    char word[32], words[200];
+    snprintf(word, sizeof word, " %s ", name);
+    snprintf(words, sizeof words, " %s ", names);
+    return strstr(words, word) != NULL;
+}
+
 static int count_faults(const trop_algorithm *algorithm, const trop_options *known,
                         const char *option)
 {
     int tried = 0, faults = 0;
     for (const option_case *c = cases; c < cases + TROP_COUNT(cases); c++) {
-        if (strcmp(c->option, option) != 0 || (c->only && !strstr(c->only, algorithm->name)))
+        if (strcmp(c->option, option) != 0 || (c->only && !is_among(algorithm->name, c->only)) ||
+            (c->but && is_among(algorithm->name, c->but)))
             continue;
         tried++;
         if (!has_its_effect(algorithm, known, c)) {

@@ -8,6 +8,7 @@
 #include "support/agents.h"
 
 enum { BEFORE, AFTER, MEAN_GRADIENT, MEAN_SQUARE, PLANES };
+enum { OFFLINE_UPDATES = 4 };
 #define TOLERANCE 1e-5
 #define MOMENT_TOLERANCE 1e-4 /* As a share of the largest. */
 #define PROGRESS 0.5
@@ -51,6 +52,38 @@ static trop_status refuse_step(void *self, const float *actions, const trop_env_
     return trop_fail(TROP_FAILED, "the steps come from the file");
 }
 
+static trop_step step_at(const trop_safetensors *file, int t)
+{
+    static const trop_row_kind kinds[] = {TROP_ROW_OPEN, TROP_ROW_TERMINATED, TROP_ROW_TRUNCATED};
+#define COLUMN(name) row_of(array_named(file, "step/" #name), t)
+    return (trop_step){.observation = COLUMN(observation),
+                       .action = COLUMN(action),
+                       .log_prob = *COLUMN(log_prob),
+                       .reward = *COLUMN(reward),
+                       .next_observation = COLUMN(next_observation),
+                       .next_kind = kinds[(int)*COLUMN(ending)]};
+}
+
+/* The file's actions are in the policy's units, in which choices count from 0. */
+static const char *save_steps(const trop_safetensors *file, const trop_vector_env *env)
+{
+    trop_dataset *data;
+    assert_ok(trop_dataset_create(&(trop_dataset_plan){.observation_parts = env->observation_parts,
+                                                       .observation_part_count = 1,
+                                                       .action = env->action},
+                                  &data));
+    for (int t = 0; t < array_named(file, "step/reward")->shape[0]; t++) {
+        trop_step step = step_at(file, t);
+        float choice = *step.action + env->action.low[0];
+        step.action = env->action.kind == TROP_DISCRETE ? &choice : step.action;
+        assert_ok(trop_dataset_add_step(data, &step));
+    }
+    assert_ok(trop_dataset_finish(data));
+    assert_ok(trop_dataset_save(data, scratch_path("steps.safetensors")));
+    trop_dataset_free(data);
+    return scratch_path("steps.safetensors");
+}
+
 static trop_agent *agent_for(const trop_safetensors *file)
 {
     static const float low[] = {-1, -1}, high[] = {1, 1};
@@ -59,8 +92,11 @@ static trop_agent *agent_for(const trop_safetensors *file)
     static const trop_env_provider provider = {TROP_PROVIDER_VERSION, &env, open_spaces_only};
     int size = (int)array_named(file, "step/action")->shape[1];
     env.action = (trop_space){NULL, size == 1 ? TROP_DISCRETE : TROP_CONTINUOUS, size, low, high};
-    return agent_on((trop_env_source){"oracle", .provider = &provider}, "%s",
-                    trop_safetensors_metadata(file, "options"));
+    const trop_env_source source = {"oracle", .provider = &provider};
+    const char *options = trop_safetensors_metadata(file, "options");
+    if (strstr(options, "data=steps"))
+        return agent_on(source, "%s data=%s", options, save_steps(file, &env));
+    return agent_on(source, "%s", options);
 }
 
 static void load_weights(trop_agent *agent, const trop_safetensors *file)
@@ -76,18 +112,11 @@ static void load_weights(trop_agent *agent, const trop_safetensors *file)
 
 static void give_steps(trop_agent *agent, const trop_safetensors *file)
 {
-    static const trop_row_kind kinds[] = {TROP_ROW_OPEN, TROP_ROW_TERMINATED, TROP_ROW_TRUNCATED};
     trop_chunk *chunk = &agent->actor.chunk;
     for (int t = 0; t < array_named(file, "step/reward")->shape[0]; t++) {
-#define COLUMN(name) row_of(array_named(file, "step/" #name), t)
+        trop_step step = step_at(file, t);
         assert_int_equal(agent->learner->due, 0);
-        trop_chunk_add(chunk, 0,
-                       &(trop_step){.observation = COLUMN(observation),
-                                    .action = COLUMN(action),
-                                    .log_prob = *COLUMN(log_prob),
-                                    .reward = *COLUMN(reward),
-                                    .next_observation = COLUMN(next_observation),
-                                    .next_kind = kinds[(int)*COLUMN(ending)]});
+        trop_chunk_add(chunk, 0, &step);
         if ((t + 1) % agent->learner->wants.steps == 0) {
             assert_ok(trop_learner_observe(agent->learner, chunk));
             trop_chunk_clear(chunk);
@@ -163,7 +192,10 @@ static void updates_match_pytorch(void **path)
     assert_ok(trop_safetensors_open(&file, *path));
     trop_agent *agent = agent_for(&file.contents);
     load_weights(agent, &file.contents);
-    give_steps(agent, &file.contents);
+    if (agent->data.is_offline)
+        agent->learner->due = OFFLINE_UPDATES;
+    else
+        give_steps(agent, &file.contents);
     make_updates(agent, &file.contents);
     compare_weights(agent, &agent->policy->store, &file.contents);
     compare_weights(agent, &agent->learner->store, &file.contents);

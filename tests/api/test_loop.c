@@ -39,6 +39,7 @@ static void check_algorithm(const trop_algorithm *algorithm, const char *id)
     assert_ok(trop_env_open(&(trop_env_source){id}, COPIES, &env));
     assert_ok(trop_env_reset(env, trop_random_stream(0, "environment").key));
     trop_options *options = small_options(algorithm->name, settings);
+    supply_inputs(options, (trop_env_source){id});
     agent = agent_for(options, env);
     assert_ok(trop_agent_keep_run(agent, played, true));
     play(agent, env, 250);
@@ -60,8 +61,9 @@ static void check_algorithm(const trop_algorithm *algorithm, const char *id)
 TEST(an_own_loop_learns_the_same_bytes_even_across_a_resume)
 {
     for (size_t i = 0; trop_algorithm_at(i); i++)
-        check_algorithm(trop_algorithm_at(i),
-                        trop_algorithm_at(i)->discrete ? "CartPole-v1" : "Pendulum-v1");
+        if (!trop_algorithm_at(i)->needs_data)
+            check_algorithm(trop_algorithm_at(i),
+                            trop_algorithm_at(i)->discrete ? "CartPole-v1" : "Pendulum-v1");
     check_algorithm(trop_algorithm_at(0), "ConnectFour-v0");
 }
 

@@ -36,9 +36,15 @@ def test_every_algorithm_with_its_default_policy(native_in, native, tmp_path):
         (tmp_path / name).mkdir()
         command = native_in(tmp_path / name)
         options = {option["name"] for option in command.json("help", name)["options"]}
-        quick = ["--learning-starts", 390] if "learning_starts" in options else ["--n-steps", 100]
+        quick = ["--learning-starts", 390] if "learning_starts" in options else []
+        quick += ["--n-steps", 100] if "gae_lambda" in options else []
         quick += ["--critic-arch", 8] if "critic_arch" in options else []
         env, size = ("Acrobot-v1", 6) if "double_q" in options else ("Quadrotor-v0", 22)
+        if "data" in options and "prioritized_replay" not in options:
+            command("collect", "random", env, "--steps", 300, "--out", "steps.safetensors")
+            quick += ["--data", "steps.safetensors", "--steps", 20]
+        if "teacher" in options:
+            quick += ["--teacher", "../sac/run"]
         command("train", name, env, *BRIEFLY, *quick, "--out", "run")
         check_export(command, normal_rows(size))
 

@@ -58,7 +58,11 @@ def test_every_algorithm_has_a_class_with_its_options(native, algorithm):
     defaults = {option["name"]: keywords[option["name"]].default for option in listed}
     task = "CartPole-v1" if algorithm == "dqn" else "Pendulum-v1"
     observation = np.ones(4 if algorithm == "dqn" else 3)
-    spelled_out, plain = kind(task, **defaults), kind(task, preset=None)
+    inputs = {}
+    if "data" in defaults:
+        native("collect", "random", task, "--steps", 10, "--out", "steps.safetensors")
+        inputs = {"data": native.folder / "steps.safetensors"}
+    spelled_out, plain = kind(task, **defaults | inputs), kind(task, preset=None, **inputs)
     assert spelled_out.predict(observation) == plain.predict(observation)
 
 

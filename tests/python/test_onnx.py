@@ -23,6 +23,7 @@ CASES = [
     ("DQN", OFFSET_CHOICE, OFFSET_CHOICE, {"dueling": True, "ortho_init": True}),
     ("DQN", NUMBERS, OFFSET_CHOICE, {}),
 ]
+OFFLINE = {"bc", "td3bc", "iql", "support", "dagger"}
 
 
 def run_onnx(path, rows):
@@ -31,7 +32,7 @@ def run_onnx(path, rows):
 
 
 def test_every_algorithm_has_a_case():
-    assert {name.lower() for name, *_ in CASES} == set(algorithms())
+    assert {name.lower() for name, *_ in CASES} == set(algorithms()) - OFFLINE
 
 
 @pytest.mark.parametrize(("name", "observations", "actions", "options"), CASES)

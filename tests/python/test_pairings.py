@@ -95,7 +95,7 @@ class Lab:
         brief = [f"--{name}={value}" for name, value in BRIEFLY.items() if name in known]
         if "teacher" in known:
             brief += ["--teacher", self.train("a2c", env)[0]]
-        elif "data" in known and "train_freq" not in known:
+        elif "data" in known and "prioritized_replay" not in known:
             if not Path(f"{env}.data").exists():
                 assert not self.run("collect", "random", env, "--steps", 40, "--out", f"{env}.data")
             brief += ["--data", f"{env}.data"]

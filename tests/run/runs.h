@@ -26,6 +26,13 @@ static const short_run short_runs[] = {
     {"Pendulum-v1", "crossq" REPLAY "critic_arch=16 renorm_warmup_steps=10"},
     {"BitFlip-v0", "dqn" REPLAY PRIORITIES "her=true goal_selection_strategy=episode n_envs=2"},
     {"GoalPendulum-v0", "sac" REPLAY "her=true frame_stack=2 normalize=true"},
+
+    {"ConnectFour-v0", "bc batch_size=8 held_out=0.2"},
+    {"PendulumNoVel-v1", "bc " WINDOWS "recurrent=gru loss=likelihood held_out=0.5"},
+    {"Pendulum-v1", "td3bc" REPLAY "data_share=0.5 frame_stack=2"},
+    {"Pendulum-v1", "iql batch_size=8 held_out=0.2"},
+    {"Pendulum-v1", "support batch_size=8 target_action=truncated sarsa_fraction=0.1"},
+    {"CartPole-v0", "dagger batch_size=8 train_freq=10 gradient_steps=5 n_envs=2"},
     {"ConnectFour-v0", "dqn" REPLAY WINDOWS "recurrent=gru prioritized_replay=true n_steps=2"},
     {"ConnectFour-v0", "ppo n_steps=25 n_envs=2 n_epochs=2 recurrent=lstm recurrent_size=8 "
                        "sequence_length=10 batch_size=20"},

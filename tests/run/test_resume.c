@@ -7,7 +7,8 @@ enum { STEPS = 500 };
 /* Each is tried with every algorithm that has its options. */
 static const char *const variants[] = {
     "seed=1",
-    "n_envs=3 normalize=true learning_rate=lin_0.003",
+    "n_envs=3 normalize=true learning_rate=lin_0.003 reward_scale=2",
+    "n_envs=3 teacher_decay=0.9 frame_stack=2",
     "prioritized_replay=true initial_priority=error n_steps=3 n_envs=2",
     "train_freq=32 gradient_steps=-1 warmup_burst=true",
     "use_sde=true sde_sample_freq=7",
@@ -15,6 +16,9 @@ static const char *const variants[] = {
     "rollout_episodes=1 n_steps=300",
     "target_update_interval=30 learning_rate=step_0.003_0.9_20",
     "target_kl=0.0001",
+    "data=random held_out=0.3 double_q=true",
+    "data=random held_out=0.3 data_share=0.5 target_entropy=0",
+    "sarsa_fraction=0.3 target_action=truncated",
 };
 
 /* Stops a run after so many steps, updates and steps of evaluations. */
@@ -66,15 +70,20 @@ static void assert_same_log(const char *first, const char *second, const char *n
 
 static int stops, stops_in_rounds;
 
-static void check_run(const trop_options *options, const char *env_id)
+static void check_run(const char *algorithm, const char *variant, const char *env_id)
 {
     const char *whole = scratch_path("whole"), *pieces = scratch_path("pieces");
     const trop_env_source env = {env_id, TROP_WORDS("max_episode_steps=35")};
+    trop_options *options = small_options(algorithm, variant);
+    assert_ok(trop_options_set(options, "eval_freq", "170"));
+    assert_ok(trop_options_set(options, "log_freq", "50"));
+    supply_inputs(options, env);
     trop_agent *agent;
     assert_ok(trop_agent_create(options, &env, &agent));
     assert_ok(trop_agent_keep_run(agent, whole, true));
     assert_ok(trop_agent_learn(agent, STEPS, NULL));
     assert_true(trop_agent_progress(agent)->updates > 0);
+    bool has_episodes = !agent->data.is_offline;
     trop_agent_free(agent);
 
     assert_ok(trop_agent_create(options, &env, &agent));
@@ -95,7 +104,9 @@ static void check_run(const trop_options *options, const char *env_id)
         if (!have_same_bytes(path_in(whole, *same), path_in(pieces, *same)))
             fail_msg("%s of %s on %s differs", *same, options->algorithm->name, env_id);
     assert_same_log(whole, pieces, "progress.csv");
-    assert_same_log(whole, pieces, "monitor.csv");
+    if (has_episodes)
+        assert_same_log(whole, pieces, "monitor.csv");
+    trop_options_free(options);
 }
 
 TEST(every_algorithm_resumes_exactly)
@@ -107,12 +118,10 @@ TEST(every_algorithm_resumes_exactly)
             trop_options *options = small_options(algorithm->name, variants[v]);
             if (!options)
                 continue;
-            assert_ok(trop_options_set(options, "eval_freq", "170"));
-            assert_ok(trop_options_set(options, "log_freq", "50"));
             if (algorithm->continuous)
-                check_run(options, "Pendulum-v1");
+                check_run(algorithm->name, variants[v], "Pendulum-v1");
             if (algorithm->discrete && (v == 0 || !algorithm->continuous))
-                check_run(options, "CartPole-v1");
+                check_run(algorithm->name, variants[v], "CartPole-v1");
             runs[v]++;
             trop_options_free(options);
         }

@@ -19,9 +19,36 @@ trop_options *options_from(const char *words)
     return options;
 }
 
+static bool option_is(const trop_options *options, const char *name, const char *value)
+{
+    return trop_options_get(options, name) && strcmp(trop_options_get(options, name), value) == 0;
+}
+
+void supply_inputs(trop_options *options, trop_env_source env)
+{
+    if (option_is(options, "data", "random") ||
+        (options->algorithm->needs_data && option_is(options, "data", "none"))) {
+        const char *path = scratch_path("random.safetensors");
+        trop_dataset *data;
+        assert_ok(trop_dataset_collect(NULL, &env, &(trop_collection){.steps = 100}, NULL, &data));
+        assert_ok(trop_dataset_save(data, path));
+        trop_dataset_free(data);
+        assert_ok(trop_options_set(options, "data", path));
+        toy_saw.count = 0;
+    }
+    if (option_is(options, "teacher", "none")) {
+        const char *path = scratch_path("untrained.safetensors");
+        trop_agent *teacher = agent_on(env, "a2c net_arch=4 ortho_init=false seed=99 threads=1");
+        assert_ok(trop_policy_save(teacher->policy, path));
+        trop_agent_free(teacher);
+        assert_ok(trop_options_set(options, "teacher", path));
+    }
+}
+
 trop_status try_agent(trop_env_source env, const char *words, trop_agent **out)
 {
     trop_options *options = options_from(words);
+    supply_inputs(options, env);
     trop_status status = trop_agent_create(options, &env, out);
     trop_options_free(options);
     return status;

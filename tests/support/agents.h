@@ -8,6 +8,10 @@
 /* From words such as "sac net_arch=8 tau=0.1": the algorithm's defaults, and these options. */
 trop_options *options_from(const char *words);
 
+/* Gives options what their algorithm cannot do without: a dataset of random steps, which
+ * "data=random" also asks for, or an untrained teacher. The functions below do so themselves. */
+void supply_inputs(trop_options *options, trop_env_source env);
+
 /* An agent with the options that these words, once formatted, give. */
 trop_agent *agent_on(trop_env_source env, const char *format, ...) TROP_PRINTF(2, 3);
 trop_status try_agent(trop_env_source env, const char *words, trop_agent **out);

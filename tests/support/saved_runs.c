@@ -22,6 +22,8 @@ trop_options *small_options(const char *algorithm, const char *settings)
                        "learning_starts=40 n_eval_episodes=1 threads=1");
     if (trop_options_get(options, "gae_lambda"))
         set_known(options, "n_steps=48");
+    if (trop_options_get(options, "teacher"))
+        set_known(options, "train_freq=20 gradient_steps=10");
     if (set_known(options, settings))
         return options;
     trop_options_free(options);
@@ -34,6 +36,7 @@ trop_agent *small_agent(const char *algorithm, const char *env, const char *sett
     trop_options *options = small_options(algorithm, settings);
     trop_agent *agent;
     assert_non_null(options);
+    supply_inputs(options, (trop_env_source){env});
     assert_ok(trop_agent_create(options, &(trop_env_source){env}, &agent));
     trop_options_free(options);
     if (folder)

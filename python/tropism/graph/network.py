@@ -13,6 +13,7 @@ from tropism.policy_file import PolicyFile
 ACTIVATIONS = {"relu": "Relu", "tanh": "Tanh", "elu": "Elu", "leaky_relu": "LeakyRelu"}
 BATCH_NORM_EPSILON = 1e-3
 MOST_SDE_MEAN = 2
+BEHAVIOUR_LOG_STD_RANGE = (-5, 2)
 ILLEGAL_SCORE = -1e30
 # What exploring and learning need, and acting does not.
 NOT_FOR_ACTING = ("policy.log_std", "policy.value.", "observations.")
@@ -26,8 +27,9 @@ def build(policy: Policy, file: PolicyFile) -> Graph:
     if "policy.memory.state.weight" in file.arrays:
         state_size, cell = _remember(graph, x, policy, file)
         x = graph.join(x, cell[0])
+    bounds = _support(graph, x, file) if file.number("support_width") else None
     x = _hidden(graph, x, file)
-    units = [_amounts(graph, x, file)] if policy.continuous_entries else []
+    units = [_amounts(graph, x, file, bounds)] if policy.continuous_entries else []
     if _choice_counts(policy).size:
         units.append(_choices(graph, x, observation, policy, file))
     if unknown := [name for name in file.arrays if not name.startswith(NOT_FOR_ACTING)]:
@@ -91,8 +93,24 @@ def _hidden(graph: Graph, x: str, file: PolicyFile) -> str:
     return normalised(x, depth)
 
 
-def _amounts(graph: Graph, x: str, file: PolicyFile) -> str:
+def _support(graph: Graph, x: str, file: PolicyFile) -> tuple[str, str] | None:
+    """The bounds around the cloned behaviour, if the policy keeps to them when it acts."""
+    names = [f"hidden{i}" for i in range(file.count("hidden"))] + ["output", "log_std"]
+    *hidden, output, log_std = (file.take(n, "weight", "bias", of="behaviour") for n in names)
+    if not file.is_true("clip_to_support"):
+        return None
+    for layer in hidden:
+        x = graph(ACTIVATIONS[file.choice("activation")], graph("Gemm", x, *layer))
+    mean = graph("Gemm", x, *output)
+    std = graph("Exp", graph("Clip", graph("Gemm", x, *log_std), *BEHAVIOUR_LOG_STD_RANGE))
+    radius = graph("Mul", std, file.number("support_width"))
+    return graph("Sub", mean, radius), graph("Add", mean, radius)
+
+
+def _amounts(graph: Graph, x: str, file: PolicyFile, bounds: tuple[str, str] | None) -> str:
     output = graph("Gemm", x, *file.take("output", "weight", "bias"))
+    if bounds:
+        output = graph("Min", graph("Max", output, bounds[0]), bounds[1])
     if file.kind == "squashed_gaussian" and "policy.log_std" in file.arrays:  # gSDE
         output = graph("Clip", output, -MOST_SDE_MEAN, MOST_SDE_MEAN)
     return output if file.kind == "gaussian" else graph("Tanh", output)
