@@ -69,7 +69,7 @@ test-races: test-setup
 	$(CTEST) --test-dir build-races -R 'base/pool|run/threads'
 
 test-python: build venv .venv/has-test
-	.venv/bin/pytest -m "$(PYTEST_MARKS)"
+	.venv/bin/pytest -n $(JOBS) --dist loadfile -m "$(PYTEST_MARKS)"
 
 lint: test-setup build venv .venv/has-test
 	.venv/bin/ruff check

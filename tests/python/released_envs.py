@@ -2,6 +2,7 @@
 
 import gymnasium
 import numpy as np
+
 from spaced_envs import OFFSET_CHOICE, Spaced
 
 PICTURE = gymnasium.spaces.Box(0, 255, (6, 6, 1), np.uint8)
