@@ -2,4 +2,5 @@
 
 default:
   steps: 10000
-  net_arch: auto
+  net_arch: [64, 64]
+  gradient_steps: 1000

@@ -5,8 +5,8 @@ import re
 import warnings
 import weakref
 from collections.abc import Callable, Sequence
-from ctypes import POINTER, byref, c_bool, c_char_p, c_int64, c_void_p
-from typing import Any
+from ctypes import POINTER, Structure, byref, c_bool, c_char_p, c_double, c_int64, c_void_p
+from typing import TYPE_CHECKING, Any
 
 from tropism import library, options
 from tropism.environment import Environment
@@ -15,10 +15,18 @@ from tropism.options import Options, Place
 from tropism.policy import Policy
 from tropism.watch import Progress, RawProgress, settle, watch
 
+if TYPE_CHECKING:
+    from tropism.dataset import Dataset
+
+
+class _HeldOutScore(Structure):
+    _fields_ = (("counts", c_int64 * 2), ("errors", c_double * 3))
+
 
 class Agent:
     def __init__(self, env: Environment, make: Callable[[Any], int]) -> None:
         self.env = env
+        self._lent: list[object] = []  # What else the library uses for as long as the agent lasts.
         self._handle = c_void_p()
         self._told: set[str] = set()
         self.close = weakref.finalize(self, _free, self._handle, env, os.getpid())
@@ -28,9 +36,13 @@ class Agent:
         self.needs_restart = False
 
     @classmethod
-    def create(cls, chosen: Options, env: Environment) -> "Agent":
-        create = function("trop_agent_create")
-        return cls(env, lambda out: create(chosen.handle, byref(env.source), out))
+    def create(cls, chosen: Options, env: Environment, data: "Dataset | None" = None) -> "Agent":
+        given = [chosen.handle, *([] if data is None else [data.handle])]
+        source = byref(env.source) if env.id else None
+        create = function("trop_agent_create" if data is None else "trop_agent_create_for_data")
+        agent = cls(env, lambda out: create(*given, source, out))
+        agent._lent.append(data)
+        return agent
 
     @classmethod
     def load(cls, folder: Place, env: Environment, changes: Sequence[str]) -> "Agent":
@@ -38,6 +50,18 @@ class Agent:
         return cls(
             env, lambda out: load(text(folder), byref(env.source), library.texts(changes), out)
         )
+
+    def set_teacher(self, teach: Callable[..., Any]) -> None:
+        from tropism.teacher import Teacher
+
+        teacher = Teacher(teach, self.policy, self.env)
+        call("trop_agent_set_teacher", self._handle, byref(teacher.struct))
+        self._lent.append(teacher)
+
+    def score_held_out(self) -> tuple[Any, ...]:
+        score = _HeldOutScore()
+        call("trop_agent_score_held_out", self._handle, byref(score))
+        return *score.counts, *score.errors
 
     def keep_run(self, folder: Place, overwrite: bool) -> None:
         self._claim("trop_agent_keep_run", folder, overwrite)
@@ -86,6 +110,7 @@ class Agent:
         chosen, taken = self.options(), self.progress().steps
         horizon = chosen["steps" if chosen["horizon"].lower() == "auto" else "horizon"]
         falls = chosen.get("learning_rate", "").lower().startswith("lin_")
+        falls |= chosen.get("cosine_decay", "").lower() in ("true", "yes", "on", "1")
         if falls and steps > 0 and taken >= float(horizon) > 0:
             call("trop_agent_set_horizon", self._handle, c_int64(taken + steps))
 

@@ -31,7 +31,10 @@ class _Source(ctypes.Structure):
 
 
 class Environment:
-    """`errors` collects what it raises. A second opening, for evaluation, gets eval_env if any."""
+    """`errors` collects what it raises. A second opening, for evaluation, gets eval_env if any.
+
+    With the id "" it stands for none.
+    """
 
     def __init__(self, env: EnvLike, args: Sequence[str], eval_env: EnvLike | None = None) -> None:
         self.given, self.args = env, list(args)
@@ -52,7 +55,7 @@ class Environment:
         opener = _Opener(env, eval_env, self.shapes)
         self._provider = Provider(self.errors.append, opener)
         provider = ctypes.pointer(self._provider.struct)
-        self.source = _Source(library.text(self.id), library.texts(args), provider)
+        self.source = _Source(library.text(self.id or None), library.texts(args), provider)
 
     def _is_unusable(self, arg: str) -> bool:
         return self.copies is not None or not arg.startswith("env_workers=")

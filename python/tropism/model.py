@@ -43,6 +43,22 @@ class Score:
     success_rate: float | None = None  # None if the task has no goals.
 
 
+@dataclass(frozen=True)
+class HeldOutScore:
+    """How a model does on the episodes of its data that it has not learned from.
+
+    An action's error is the mean over its entries: of the squared difference from the logged one,
+    or for a discrete entry of 1 if the choice is another. The baseline always takes the mean action,
+    or the commonest choice. NaN means that there is nothing to measure.
+    """
+
+    episodes: int
+    steps: int
+    action_error: float
+    baseline_error: float
+    td_error: float
+
+
 class _RawScore(ctypes.Structure):
     _fields_ = (("episodes", c_int64), ("figures", c_double * 3))
 
@@ -105,6 +121,7 @@ class Model:
 
         `env` is needed only to learn or to be evaluated in another than the recorded environment.
         Learning goes on from the checkpoint if there is one, and else from the policy's weights.
+        With `data_share`, an offline run goes on in the environment, and counts its steps from 0.
         """
         from tropism.algorithms import class_of
 
@@ -274,6 +291,10 @@ class Model:
             self._agent.needs_restart = True
         return where
 
+    def evaluate_held_out(self) -> HeldOutScore:
+        with self._lock:
+            return HeldOutScore(*self._open_agent().score_held_out())
+
     def save(self, path: Place, *, overwrite: bool = False) -> None:
         """Writes a folder with the policy, the options and a checkpoint, replay included; or, if
         the path ends in ".safetensors", the policy alone. For "NAME.zip" the folder is NAME.
@@ -368,6 +389,7 @@ def _printer(first: int, steps: int) -> Callback:
             shown = share
             rate = progress.steps / max(progress.seconds, 1e-9)
             figures = {"return": progress.recent_return, "eval": progress.eval_return}
+            figures["held-out error"] = progress.held_out_error or math.nan
             known = "".join(f"  {name} {x:.5g}" for name, x in figures.items() if not math.isnan(x))
             print(
                 f"{progress.steps}/{progress.total_steps}  {rate:.0f} steps/s{known}",

@@ -50,7 +50,7 @@ class Policy:
 
     def __init__(self, handle: c_void_p) -> None:
         info = function("trop_policy_describe", POINTER(_Info))(handle).contents
-        self.handle = handle
+        self.handle, self.info = handle, info
         self.algorithm: str = info.algorithm.decode()
         self.env_id = os.fsdecode(info.env_id)
         self.env_args = library.read_texts(info.env_args)

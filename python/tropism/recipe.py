@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
+import re
+import tempfile
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +17,7 @@ from tropism.options import Options, Place
 from tropism.policy import Policy
 
 if TYPE_CHECKING:
+    from tropism.dataset import Dataset
     from tropism.environment import EnvLike
 
 CHECKPOINT = "checkpoint.safetensors"
@@ -36,36 +40,79 @@ class Recipe:
     preset: str | None = "auto"
 
     def create(self) -> Agent:
-        chosen = Options(self.algorithm)
-        task = None if self.env is None else identify(self.env)[1]
-        base = chosen.start_from(task, self.config, self.preset)
-        env = self.environment(base.env, base.env_args)
+        teacher = self.keywords.get("teacher")
+        if hasattr(teacher, "_open_policy"):  # A model, whose policy the agent loads for itself.
+            with tempfile.TemporaryDirectory() as folder:
+                teacher.save(file := Path(folder, "teacher.safetensors"))  # type: ignore[union-attr]
+                return replace(self, keywords={**self.keywords, "teacher": file}).create()
+
+        chosen, data = Options(self.algorithm), self._dataset()
+        task = identify(self.env)[1] if self.env is not None else data and data.env_id
+        base = chosen.start_from(task or None, self.config, self.preset)
         if str(start := self.keywords.get("init_from", "none")).lower() != "none":
             chosen.fit_policy(start)
+        may_lack_env = data is not None or _learns_from_data(chosen)
+        env = self.environment(base.env, base.env_args, may_lack_env)
         if env.copies is not None:
             _fit_copies(chosen, env.copies)
-        chosen.update(self._changes(env))
+        is_offline = may_lack_env and self.keywords.get("data_share", 1) == 1
+        chosen.update(self._changes(env, is_offline))
         if env.copies is not None and float(chosen.all()["n_envs"]) != env.copies:
             raise BadInputError(
                 f"n_envs is {chosen.all()['n_envs']}, but this instance has {env.copies}; leave it "
                 "out, or give an id or a function that makes the environment"
             )
-        return Agent.create(chosen, env)
+        return self._taught(Agent.create(chosen, env, data))
 
     def reopen(self, path: Path, policy: Policy) -> Agent:
-        """From the checkpoint if there is one, or else from the policy's weights."""
-        env = self.environment(policy.env_id, policy.env_args)
-        if (path / CHECKPOINT).is_file():
-            changes = [f"{name}={value}" for name, value in self._changes(env).items()]
-            return Agent.load(path, env, changes)
-        keywords = {"init_from": path, **self.keywords}
-        config = path / "config.yaml" if (path / "config.yaml").is_file() else None
-        args = dict(arg.split("=", 1) for arg in env.args)
-        return Recipe(self.algorithm, env.given, keywords, args, self.eval_env, config).create()
+        """From the checkpoint if there is one, or else from the policy's weights.
 
-    def environment(self, own_id: str | None, own_args: list[str]) -> Environment:
+        Other data, or another share of it, makes a new run that starts from this one.
+        """
+        config = path / "config.yaml" if (path / "config.yaml").is_file() else None
+        saved = config.read_text(errors="replace") if config else ""
+        is_new = not (path / CHECKPOINT).is_file() or {"data", "data_share"} & self.keywords.keys()
+        had_env = not saved or re.search("^env:", saved, re.M) or "data_share" in self.keywords
+        env = self.environment(policy.env_id if had_env else None, policy.env_args, not had_env)
+        if not is_new:
+            is_offline = not re.search("^data: none", saved, re.M) and "\ndata:" in saved
+            changes = [f"{key}={value}" for key, value in self._changes(env, is_offline).items()]
+            return self._taught(Agent.load(path, env, changes))
+        keywords = {"init_from": path, **self.keywords}
+        args = dict(arg.split("=", 1) for arg in env.args)
+        given = env.given if env.id else None
+        return Recipe(self.algorithm, given, keywords, args, self.eval_env, config).create()
+
+    def _dataset(self) -> Dataset | None:
+        data = self.keywords.get("data")
+        if data is None or (isinstance(data, str) and data.lower() == "none"):
+            return None
+        from tropism.dataset import Dataset
+
+        if isinstance(data, Dataset):
+            return data
+        paths = data if isinstance(data, list | tuple) else [data]
+        if not all(isinstance(path, str | os.PathLike) for path in paths):
+            raise BadInputError(
+                f"data is a {type(data).__name__}, but must be a path, a list of paths, or a "
+                "tropism.Dataset, which is made from arrays"
+            )
+        if isinstance(self.env, str):
+            return Dataset.load(*paths, env=self.env, env_args=self.env_args)
+        return Dataset.load(*paths)
+
+    def _taught(self, agent: Agent) -> Agent:
+        if callable(teacher := self.keywords.get("teacher")):
+            agent.set_teacher(teacher)
+        return agent
+
+    def environment(
+        self, own_id: str | None, own_args: list[str], may_lack: bool = False
+    ) -> Environment:
         """The one that was given, or else the one that a config or a policy names."""
         env = own_id if self.env is None else self.env
+        if may_lack and not env and self.env is None:
+            return Environment("", [])
         if not isinstance(env, str) and env is not None:
             own_args = []
         elif not env or env.startswith(UNNAMED):
@@ -78,15 +125,20 @@ class Recipe:
         args = {**dict(arg.split("=", 1) for arg in own_args), **(self.env_args or {})}
         return Environment(env, [f"{key}={value}" for key, value in args.items()], self.eval_env)
 
-    def _changes(self, env: Environment) -> dict[str, Any]:
+    def _changes(self, env: Environment, is_offline: bool) -> dict[str, Any]:
         changes = {
             name: value
             for name, value in self.keywords.items()
             if not (name in UNSET and value == UNSET[name])
         }
+        # The library takes paths as options, and anything else apart.
+        if not isinstance(changes.get("data"), str | os.PathLike):
+            changes.pop("data", None)
+        if callable(changes.get("teacher")):
+            del changes["teacher"]
         for name in changes.keys() & RENAMED:
             raise BadInputError(f"there is no option {name}; {RENAMED[name]}")
-        if env.copies is None or self.eval_env is not None:
+        if env.copies is None or self.eval_env is not None or (is_offline and env.copies == 1):
             return changes
         if changes.get("eval_freq") or changes.get("target_return") is not None:
             raise BadInputError(
@@ -94,6 +146,12 @@ class Recipe:
                 "training; give eval_env, or an id or a function that makes the environment"
             )
         return {**changes, "eval_freq": 0, "target_return": None}
+
+
+def _learns_from_data(chosen: Options) -> bool:
+    """Whether a config names data, or the algorithm has no other way and says so itself."""
+    options = chosen.all()
+    return "data" in options and (options["data"] != "none" or "prioritized_replay" not in options)
 
 
 def _fit_copies(chosen: Options, copies: int) -> None:

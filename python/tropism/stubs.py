@@ -22,6 +22,12 @@ TYPES = {
     "text": "str | PathLike[str] | None",
 }
 
+WIDER_TYPES = {
+    "train_freq": "int | tuple[int, str]",
+    "data": "Dataset | Place | Sequence[Place] | None",
+    "teacher": "Model | Callable[..., Any] | Place | None",
+}
+
 OWN_KEYWORDS = """\
 env: An id, a gymnasium.Env, a gymnasium.vector.VectorEnv, or a function that makes an Env.
     "MlpPolicy" may come before it.
@@ -39,7 +45,7 @@ policy_kwargs: As Stable-Baselines3's, such as dict(net_arch=[64, 64]).
 HEADER = '''\
 """Written by tropism.stubs when the package is built."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from typing import Any
 
@@ -47,6 +53,7 @@ from tropism.dataset import Dataset as Dataset
 from tropism.environment import EnvLike
 from tropism.library import BadInputError as BadInputError
 from tropism.library import RunError as RunError
+from tropism.model import HeldOutScore as HeldOutScore
 from tropism.model import Model as Model
 from tropism.model import Score as Score
 from tropism.options import Place
@@ -70,12 +77,13 @@ class {name}(Model):
 
 
 def class_name(algorithm: str) -> str:
-    return {"crossq": "CrossQ"}.get(algorithm, algorithm.upper().replace("-", ""))
+    spellings = {"crossq": "CrossQ", "support": "Support", "dagger": "DAgger"}
+    return spellings.get(algorithm, algorithm.upper().replace("-", ""))
 
 
 def type_of(info: OptionInfo) -> str:
-    if info.name == "train_freq":
-        return "int | tuple[int, str]"
+    if info.name in WIDER_TYPES:
+        return WIDER_TYPES[info.name]
     choice = "str | bool" if "true" in info.accepts else "str"
     return next((kind for words, kind in TYPES.items() if info.accepts.startswith(words)), choice)
 

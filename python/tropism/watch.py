@@ -28,12 +28,14 @@ class Progress:
     seconds: float
     recent_return: float
     eval_return: float
+    held_out_error: float = 0  # Of its actions, at the latest look at held-out data; else 0.
 
 
 class RawProgress(ctypes.Structure):
     _fields_ = (
         *((name, c_int64) for name in ("steps", "total_steps", "episodes", "updates")),
         *((name, c_double) for name in ("seconds", "recent_return", "eval_return")),
+        ("held_out_error", c_double),
     )
 
     def copy(self) -> Progress:

@@ -22,8 +22,14 @@ CASES = [
     ("A2C", NESTED, OFFSET_CHOICE, {"normalize": "observations", "learning_rate": 1e-5}),
     ("DQN", OFFSET_CHOICE, OFFSET_CHOICE, {"dueling": True, "ortho_init": True}),
     ("DQN", NUMBERS, OFFSET_CHOICE, {}),
+    ("BC", NESTED, OFFSET_CHOICE, {"learning_rate": 1e-5}),
+    ("BC", NUMBERS, HALF_OPEN, {}),
+    ("TD3BC", NUMBERS, LOPSIDED, {}),
+    ("IQL", NUMBERS, LOPSIDED, {}),
+    ("Support", NUMBERS, LOPSIDED, {"support_width": 0.3}),
+    ("Support", NUMBERS, LOPSIDED, {"target_action": "truncated", "clip_to_support": "No"}),
+    ("DAgger", NUMBERS, LOPSIDED, {"train_freq": 50, "gradient_steps": 5}),
 ]
-OFFLINE = {"bc", "td3bc", "iql", "support", "dagger"}
 
 
 def run_onnx(path, rows):
@@ -32,12 +38,15 @@ def run_onnx(path, rows):
 
 
 def test_every_algorithm_has_a_case():
-    assert {name.lower() for name, *_ in CASES} == set(algorithms()) - OFFLINE
+    assert {name.lower() for name, *_ in CASES} == set(algorithms())
 
 
 @pytest.mark.parametrize(("name", "observations", "actions", "options"), CASES)
 def test_it_agrees_with_the_act_command(native, tmp_path, name, observations, actions, options):
     short = {"n_steps": 64} if name in ("PPO", "A2C") else {"learning_starts": 100}
+    if name in ("BC", "TD3BC", "IQL", "Support", "DAgger"):
+        other = tropism.A2C(Spaced(observations, actions), net_arch=[8], ortho_init=False)
+        short = {"teacher": other} if name == "DAgger" else {"data": other.collect(50, epsilon=1)}
     options = {"net_arch": [16, 8], "preset": None, **short, **options}
     getattr(tropism, name)(Spaced(observations, actions), **options).learn(130).save(
         tmp_path / "run"
