@@ -164,7 +164,7 @@ ConnectFour-v0:
   normalize: false
 
 MinAtar/Breakout-v1:
-  steps: 2000000
+  steps: 1000000
   net_arch: none
   cnn_features: 64
   n_envs: 32
