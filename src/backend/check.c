@@ -41,6 +41,7 @@ static const product_shape product_shapes[] = {
     {5, 7, 1030, false},
     /* Whole tiles, then several blocks along each axis in turn. */
     {64, 64, 64, false},
+    {23, 32, 32, false},
     {271, 9, 35, false},
     {269, 50, 33, true},
     {13, 203, 21, false},

@@ -81,6 +81,8 @@ TROP_INLINE void run_strips(const product *p, strip_kernel *kernel, int width, s
 
 static void dense_product(const product *p)
 {
+    bool is_narrow = NARROW_COLS < TILE_COLS && p->cols <= NARROW_COLS;
+    int tile_cols = is_narrow ? NARROW_COLS : TILE_COLS;
     /* If all of b is no more than a strip, c is written in order, which the caches like best. */
     bool is_one_strip = p->cols % TILE_COLS == 0 && (int64_t)p->depth * p->cols <= STRIP_FLOATS;
     for (int row = 0; row < p->rows; row += BLOCK_ROWS) {
@@ -88,7 +90,8 @@ static void dense_product(const product *p)
             strip s = {.a = from_cell(p->a, row, k),
                        .rows = TROP_MIN(BLOCK_ROWS, p->rows - row),
                        .depth = TROP_MIN(DENSE_DEPTH, p->depth - k)};
-            run_strips(p, dense_strip, is_one_strip ? p->cols : TILE_COLS, s, row, k);
+            run_strips(p, is_narrow ? narrow_strip : dense_strip,
+                       is_one_strip ? p->cols : tile_cols, s, row, k);
         }
     }
 }

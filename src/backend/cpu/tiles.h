@@ -7,6 +7,9 @@
 
 enum {
     TILE_COLS = TILE_VECTORS * LANES,
+    /* The widest vectors make a tile that a layer of 32 would leave half empty. */
+    NARROW_VECTORS = TILE_VECTORS * LANES > 32 ? TILE_VECTORS / 2 : TILE_VECTORS,
+    NARROW_COLS = NARROW_VECTORS * LANES,
     SPARSE_COLS = SPARSE_VECTORS * LANES,
     SPAN_VECTORS = 8, /* See spans.h. */
     LINE_FLOATS = 16,
@@ -132,10 +135,10 @@ TROP_INLINE void finish_tile(const strip *s, const tile t, const registers *in)
         store_tile(s, t, in, TANH_SLOPE);
 }
 
-TROP_INLINE void dense_tiles(const strip *s, int row, const int rows)
+TROP_INLINE void dense_tiles(const strip *s, int row, const int rows, const int vectors)
 {
-    for (int col = 0; col < s->cols; col += TILE_COLS) {
-        const tile t = {row, col, rows, TILE_VECTORS};
+    for (int col = 0; col < s->cols; col += vectors * LANES) {
+        const tile t = {row, col, rows, vectors};
         registers in;
         start_tile(s, t, &in, s->depth);
         const float *b = s->b.data + col;
@@ -149,20 +152,30 @@ TROP_INLINE void dense_tiles(const strip *s, int row, const int rows)
     }
 }
 
-static void dense_strip(const strip *given)
+/* It takes a copy of the strip, which no store to c can alias. */
+TROP_INLINE void dense_rows(const strip s, const int vectors)
 {
-    const strip s = *given; /* A copy that no store to c can alias. */
     int row = 0;
     for (; row + TILE_ROWS <= s.rows; row += TILE_ROWS)
-        dense_tiles(&s, row, TILE_ROWS);
+        dense_tiles(&s, row, TILE_ROWS, vectors);
     for (; row + 4 <= s.rows; row += 4)
-        dense_tiles(&s, row, 4);
+        dense_tiles(&s, row, 4, vectors);
     if (s.rows - row == 3)
-        dense_tiles(&s, row, 3);
+        dense_tiles(&s, row, 3, vectors);
     else if (s.rows - row == 2)
-        dense_tiles(&s, row, 2);
+        dense_tiles(&s, row, 2, vectors);
     else if (s.rows - row == 1)
-        dense_tiles(&s, row, 1);
+        dense_tiles(&s, row, 1, vectors);
+}
+
+static void dense_strip(const strip *s)
+{
+    dense_rows(*s, TILE_VECTORS);
+}
+
+static void narrow_strip(const strip *s)
+{
+    dense_rows(*s, NARROW_VECTORS);
 }
 
 /* Visits only the terms in which some row of the tile has an entry of a that is not zero. ReLU
