@@ -7,6 +7,7 @@
 #   make test-full   the same, the slow tests, and the threads under ThreadSanitizer
 #   make bench       speed beside the peers; ARGS= goes to bench/speed.py, as in ARGS=--help
 #   make scores      returns on the built-in tasks; ROW="ppo Acrobot-v1" or ROW=gymnasium picks rows
+#   make scores-offline PARTS=mixed   returns from data and from teachers; see bench/offline.py
 
 export PYTHON ?= python3
 JOBS := $(shell nproc)
@@ -25,7 +26,7 @@ PYTEST_MARKS := not slow
 
 .NOTPARALLEL:
 .PHONY: build run venv wheel test test-full test-c test-sanitized test-python lint bench scores clean \
-	test-setup test-races
+	scores-offline test-setup test-races
 
 build:
 	@scripts/install-packages build
@@ -79,23 +80,26 @@ lint: test-setup build venv .venv/has-test
 	@echo clang-tidy && echo $(filter %.c,$(CODE)) | xargs -n 4 -P $(JOBS) \
 		clang-tidy -p build --quiet --extra-arg=-fno-caret-diagnostics
 
-bench: build venv build-peers/has-bench
+bench: build venv build-peers/has-bench build-d3rlpy/has-d3rlpy
 	@scripts/install-packages bench
 	cmake --build build --target peak cnn_update frames
-	build-peers/bin/python bench/speed.py $(ARGS)
+	build-peers/bin/python bench/speed.py --d3rlpy build-d3rlpy/bin/python $(ARGS)
 
 scores: test-setup venv
 	cmake --build build --target command probe ball_and_beam
 	.venv/bin/python bench/scores.py $(ROW)
 
+scores-offline: venv build-d3rlpy/has-d3rlpy
+	.venv/bin/python bench/offline.py --d3rlpy build-d3rlpy/bin/python $(PARTS)
+
 clean:
-	rm -rf .venv build build-dist build-peers build-races build-sanitized build-wheel dist
+	rm -rf .venv build build-d3rlpy build-dist build-peers build-races build-sanitized build-wheel dist
 
 $(COMMA_LOCALE):
 	mkdir -p $(@D)
 	localedef -i de_DE -f UTF-8 $@
 
-.venv/has-pip build-peers/has-pip:
+.venv/has-pip build-peers/has-pip build-d3rlpy/has-pip:
 	@scripts/install-packages python
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install -q 'pip>=25.1'
@@ -104,7 +108,10 @@ $(COMMA_LOCALE):
 # A dependency group of pyproject.toml.
 .venv/has-build .venv/has-test .venv/has-wheel: | .venv/has-pip
 build-peers/has-bench: | build-peers/has-pip
-.venv/has-build .venv/has-test .venv/has-wheel build-peers/has-bench: pyproject.toml
+# d3rlpy pins an older Gymnasium, so it lives apart.
+build-d3rlpy/has-d3rlpy: | build-d3rlpy/has-pip
+.venv/has-build .venv/has-test .venv/has-wheel build-peers/has-bench build-d3rlpy/has-d3rlpy: \
+		pyproject.toml
 	$(@D)/bin/pip install -q --group $(@F:has-%=%)
 	@touch $@
 

@@ -186,9 +186,9 @@ def hopper_file(folder: Path) -> Path:
     return path
 
 
-def peer_return(given: argparse.Namespace, algorithm: str, data: Path) -> float | None:
-    """From one run, which takes a quarter of an hour or more, and so is kept."""
-    kept, case = given.folder / f"d3rlpy-{algorithm}.json", f"{algorithm}-256"
+def peer_return(given: argparse.Namespace, data: Path) -> float | None:
+    """From one run of its TD3+BC, which takes half an hour, and so is kept."""
+    kept, case = given.folder / "d3rlpy.json", "td3bc-256"
     if given.d3rlpy and not kept.exists():
         script = ROOT / "bench" / "peers" / "d3rlpy_runs.py"
         words = [given.d3rlpy, script, data, case, "--updates=50000", f"--env={HOPPER}"]
@@ -200,10 +200,10 @@ def hopper(given: argparse.Namespace) -> Iterator[Row]:
     path = hopper_file(given.folder)
     logged = tropism.Dataset.load(path).returns.mean()
     yield "Hopper data", "", [logged], None
+    peer = peer_return(given, path)
+    if peer is not None:
+        yield "d3rlpy's td3bc", "", [peer], None
     for kind in (tropism.TD3BC, tropism.IQL):
-        peer = peer_return(given, kind.algorithm, path)
-        if peer is not None:
-            yield f"d3rlpy's {kind.algorithm}", "", [peer], None
         figures = returns(kind, HOPPER, HOPPER_EPISODES, data=path)
         yield at_least(kind.algorithm, max(logged, 0.9 * (peer or 0)), figures)
     yield "support", "", returns(tropism.Support, HOPPER, HOPPER_EPISODES, data=path), None

@@ -6,6 +6,7 @@ parts:
   memory    peak resident memory of sac-64
   cnn       the Nature CNN's update, beside the core's peak and PyTorch
   recurrent PPO with an LSTM, beside sb3-contrib's
+  offline   updates a second on a dataset, beside d3rlpy's
   frames    peak resident memory with a million Atari frames in the replay; needs 8 GB
   threads   two threads beside one
   growth    the cost of ten times the environments, replay, batch or steps
@@ -22,7 +23,7 @@ import math
 import sys
 from pathlib import Path
 
-from harness import growth, layers, throughput, to_score
+from harness import growth, layers, offline, throughput, to_score
 from harness.bench import Bench
 from harness.cases import CASES, RLTOOLS, SB3, SBX
 from harness.processes import Tropism
@@ -34,6 +35,7 @@ PARTS = {
     "memory": growth.memory,
     "cnn": layers.cnn,
     "recurrent": layers.recurrent,
+    "offline": offline.offline,
     "frames": layers.frames,
     "threads": throughput.threads,
     "growth": growth.growth,
@@ -82,7 +84,7 @@ def parse_arguments() -> argparse.Namespace:
             help=f"of {' '.join(names)} ({'all' if usual == len(names) else f'the first {usual}'})",
         )
 
-    add_choice("--parts", list(PARTS), 6)
+    add_choice("--parts", list(PARTS), 7)
     add_choice("--cases", list(CASES), len(CASES))
     add_choice("--peers", [RLTOOLS, SB3, SBX], 3, nargs="*")
     add_choice("--goals", list(to_score.GOALS), 2)
@@ -95,6 +97,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--rounds", type=count, default=5, help="turns that each contender takes (5)")
     add("--seconds", type=positive, default=1.5, help="length of a turn (1.5)")
     add("--seeds", type=count, default=10, help="runs for each goal (10; cheetah has at most 3)")
+    add("--d3rlpy", type=Path, metavar="PYTHON", help="an interpreter that has d3rlpy")
     add("--peer-programs", type=folder, metavar="DIR", help="RLtools' programs")
     add(
         "--peer-seconds",
@@ -118,6 +121,7 @@ def main() -> int:
         cases=[case for case in CASES.values() if case.name in given.cases],
         peers=given.peers,
         peer_programs=given.peer_programs,
+        d3rlpy=given.d3rlpy,
         rounds=given.rounds,
         seconds=given.seconds,
         goals=given.goals,

@@ -9,3 +9,6 @@ target_link_libraries(learn PRIVATE tropism::tropism)
 
 add_executable(own_loop own_loop.c)
 target_link_libraries(own_loop PRIVATE tropism::tropism m)
+
+add_executable(clone clone.c)
+target_link_libraries(clone PRIVATE tropism::tropism)

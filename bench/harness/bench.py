@@ -16,6 +16,7 @@ class Bench:
     cases: list[Case]
     peers: list[str]
     peer_programs: Path | None
+    d3rlpy: Path | None  # A Python that has it.
     rounds: int
     seconds: float  # Of one contender's turn in a round.
     goals: list[str]

@@ -48,8 +48,8 @@ class HeldOutScore:
     """How a model does on the episodes of its data that it has not learned from.
 
     An action's error is the mean over its entries: of the squared difference from the logged one,
-    or for a discrete entry of 1 if the choice is another. The baseline always takes the mean action,
-    or the commonest choice. NaN means that there is nothing to measure.
+    or for a discrete entry of 1 if the choice is another. The baseline always takes the mean
+    action, or the commonest choice. NaN means that there is nothing to measure.
     """
 
     episodes: int

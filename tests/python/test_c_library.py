@@ -56,6 +56,8 @@ def test_a_program_built_with_cmake_learns_in_its_own_loop_and_resumes(prefix, n
     assert float(last_return) > 30  # Of 50 at most; pushing at random earns under 10.
     assert len((tmp_path / "runs/own-loop/monitor.csv").read_text().splitlines()) == 2 + 120
     assert "only that program" in native("resume", "runs/own-loop", status=2).stderr
+    watts = Command(tmp_path / "out/clone", tmp_path)().stdout.split()[-2]
+    assert float(watts) == pytest.approx(400, abs=10)
 
 
 @pytest.mark.parametrize(("compiler", "language"), [("cc", "c"), ("clang", "c++")])
