@@ -163,17 +163,17 @@ ConnectFour-v0:
   gamma: 0.9
   normalize: false
 
+# Its cells already say what is where, and a plain network learns from them sooner than a CNN.
 MinAtar/Breakout-v1:
-  steps: 1000000
-  net_arch: none
-  cnn_features: 64
+  steps: 3000000
+  cnn: none
+  activation: relu
   n_envs: 32
   n_steps: 64
   batch_size: 256
   n_epochs: 3
-  learning_rate: lin_3e-3
+  learning_rate: lin_5e-3
   ent_coef: 0.01
-  normalize: rewards
 
 # The PPO paper's settings for Atari, which were not tuned here.
 atari:
