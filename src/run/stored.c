@@ -78,6 +78,21 @@ static trop_status require(const trop_safetensors *contents, const char *key, co
     return *value ? TROP_OK : trop_fail(TROP_BAD_INPUT, "its metadata has no \"%s\"", key);
 }
 
+/* Atari games once showed the emulator's own colour frames unasked, as plain numbers. `args` has
+ * room for one more. */
+static void ask_for_raw_frames(const trop_policy_plan *plan, const char **args)
+{
+    enum { RAW_FRAME_SIZE = 210 * 160 * 3 };
+    bool is_game = strstr(plan->env_id, "ALE/") || strstr(plan->env_id, "NoFrameskip-v");
+    if (!is_game || plan->spaces->structure.image_count ||
+        plan->spaces->observation_size < RAW_FRAME_SIZE)
+        return;
+    for (; *args; args++)
+        if (strncmp(*args, "obs_type=", strlen("obs_type=")) == 0)
+            return;
+    *args = "obs_type=rgb";
+}
+
 trop_status trop_stored_plan(const trop_safetensors *contents, trop_arena *arena,
                              trop_policy_plan *out)
 {
@@ -92,6 +107,7 @@ trop_status trop_stored_plan(const trop_safetensors *contents, trop_arena *arena
     TROP_TRY(require(contents, "spaces", &spaces_text));
     TROP_TRY(trop_option_parse(&kind_option, kind_text, &kind));
     TROP_TRY(trop_spaces_from_text(spaces, arena, spaces_text));
+    ask_for_raw_frames(out, (const char **)out->env_args);
     out->kind = (trop_policy_kind)kind;
     bool chooses = kind == TROP_CATEGORICAL || kind == TROP_ACTION_VALUES;
     bool is_discrete = spaces->action.kind == TROP_DISCRETE;

@@ -113,9 +113,9 @@ def test_a_mask_may_be_flat_or_shaped_like_the_action(space, mask):
 
 
 def test_bad_masks_are_named():
-    with pytest.raises(CallError, match=r"action_mask has 2 entries, but .* 3 choices"):
-        LentEnv(Masked(Discrete(3), [1, 1])).reset()
-    with pytest.raises(CallError, match="must hold 0s and 1s"):
+    with pytest.warns(UserWarning, match=r"action_mask has 2 entries, but .* 3 choices; so it is"):
+        assert LentEnv(Masked(Discrete(3), [1, 1])).reset().shape == (1, 1)
+    with pytest.warns(UserWarning, match="must hold 0s and 1s"):
         LentEnv(Masked(Discrete(3), "left")).reset()
     with pytest.raises(CallError, match="action_mask is missing"):
         LentEnv(Masked(Discrete(3), [1, 1, 0])).step()

@@ -65,10 +65,12 @@ class _Probe:
 
     def __init__(self, env: Env | VectorEnv, actions: Actions) -> None:
         self.info: Any = {}
+        self.has_reset = False
         self._failure: Exception | None = None
         try:
             if actions.choices:
                 _, self.info = interface.reset(env, seed=0)
+                self.has_reset = True
         except Exception as error:
             self._failure = error
 
@@ -91,7 +93,8 @@ class PlainCopies:
         self.goals = self._judge.goals
         self._probe = _Probe(envs[0], self.actions)
         self._mask_methods = list(map(masks.find_method, envs))
-        if self._mask_methods[0] or masks.KEY in self._probe.info:
+        method = self._mask_methods[0] if self._probe.has_reset else None
+        if masks.is_usable(method() if method else self._probe.info.get(masks.KEY), self.actions):
             self.observations.mask_size = self.actions.choices
 
     def reset(self, seed: int, out: Floats) -> None:
@@ -172,7 +175,9 @@ class VectorCopies:
             inner.envs = [_KeepsLastStep(member) for member in inner.envs]
         self._probe = _Probe(env, self.actions)
         self._mask_method = masks.find_method(env) if self.actions.choices else None
-        if self._mask_method or masks.of_copy(self._probe.info, 0) is not None:
+        method = self._mask_method if self._probe.has_reset else None
+        first = method()[0] if method else masks.of_copy(self._probe.info, 0)
+        if masks.is_usable(first, self.actions):
             self.observations.mask_size = self.actions.choices
 
     def reset(self, seed: int, out: Floats) -> None:

@@ -1,5 +1,6 @@
 """Action masks, from an environment's action_masks() or else its info["action_mask"]."""
 
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -47,6 +48,15 @@ def _row(batch: Any, i: int) -> Any:
     if isinstance(batch, Mapping):
         return {key: _row(member, i) for key, member in batch.items()}
     return batch[i]
+
+
+def is_usable(first: Any, actions: Actions) -> bool:
+    """Something of that name that is no mask of these actions is left alone, with a warning."""
+    try:
+        return first is not None and _flatten(first, actions).size > 0
+    except BadInputError as error:
+        warnings.warn(f"{error}; so it is ignored, and every action may be taken", stacklevel=2)
+        return False
 
 
 def write(mask: Any, actions: Actions, row: Floats, is_last: bool = False) -> None:
