@@ -153,7 +153,7 @@ def student(name: str, teacher: Any, env: str, labels: int, seed: int) -> tropis
     if name == "dagger":
         return tropism.DAgger(env, teacher=teacher, seed=seed, **QUIETLY).learn(labels)
     data = demonstrations(teacher, env, labels, seed)
-    return tropism.BC(env, data=data, seed=seed, net_arch=[64, 64], **QUIETLY).learn()
+    return tropism.BC(env, data=data, seed=seed, **QUIETLY).learn()
 
 
 def dagger(_: argparse.Namespace) -> Iterator[Row]:

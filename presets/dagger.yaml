@@ -2,5 +2,5 @@
 
 default:
   steps: 10000
-  net_arch: [64, 64]
+  net_arch: auto
   gradient_steps: 1000

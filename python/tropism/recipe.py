@@ -40,10 +40,11 @@ class Recipe:
     preset: str | None = "auto"
 
     def create(self) -> Agent:
-        teacher = self.keywords.get("teacher")
-        if hasattr(teacher, "_open_policy"):  # A model, whose policy the agent loads for itself.
-            with tempfile.TemporaryDirectory() as folder:
-                teacher.save(file := Path(folder, "teacher.safetensors"))  # type: ignore[union-attr]
+        from tropism.model import Model
+
+        if isinstance(teacher := self.keywords.get("teacher"), Model):
+            with tempfile.TemporaryDirectory() as folder:  # The agent loads a copy for itself.
+                teacher.save(file := Path(folder, "teacher.safetensors"))
                 return replace(self, keywords={**self.keywords, "teacher": file}).create()
 
         chosen, data = Options(self.algorithm), self._dataset()
@@ -55,8 +56,8 @@ class Recipe:
         env = self.environment(base.env, base.env_args, may_lack_env)
         if env.copies is not None:
             _fit_copies(chosen, env.copies)
-        is_offline = may_lack_env and self.keywords.get("data_share", 1) == 1
-        chosen.update(self._changes(env, is_offline))
+        share = self.keywords.get("data_share", chosen.all().get("data_share", 1))
+        chosen.update(self._changes(env, may_lack_env and _is_all(share)))
         if env.copies is not None and float(chosen.all()["n_envs"]) != env.copies:
             raise BadInputError(
                 f"n_envs is {chosen.all()['n_envs']}, but this instance has {env.copies}; leave it "
@@ -70,12 +71,13 @@ class Recipe:
         Other data, or another share of it, makes a new run that starts from this one.
         """
         config = path / "config.yaml" if (path / "config.yaml").is_file() else None
-        saved = config.read_text(errors="replace") if config else ""
+        lines = config.read_text(errors="replace") if config else ""
+        saved = dict(re.findall(r"^(\w+): (.*)", lines, re.MULTILINE))
         is_new = not (path / CHECKPOINT).is_file() or {"data", "data_share"} & self.keywords.keys()
-        had_env = not saved or re.search("^env:", saved, re.M) or "data_share" in self.keywords
+        had_env = not saved or "env" in saved or "data_share" in self.keywords
         env = self.environment(policy.env_id if had_env else None, policy.env_args, not had_env)
         if not is_new:
-            is_offline = not re.search("^data: none", saved, re.M) and "\ndata:" in saved
+            is_offline = saved.get("data", "none") != "none" and _is_all(saved.get("data_share", 1))
             changes = [f"{key}={value}" for key, value in self._changes(env, is_offline).items()]
             return self._taught(Agent.load(path, env, changes))
         keywords = {"init_from": path, **self.keywords}
@@ -146,6 +148,10 @@ class Recipe:
                 "training; give eval_env, or an id or a function that makes the environment"
             )
         return {**changes, "eval_freq": 0, "target_return": None}
+
+
+def _is_all(share: object) -> bool:
+    return str(share) in ("1", "1.0")
 
 
 def _learns_from_data(chosen: Options) -> bool:

@@ -34,13 +34,23 @@ static bool has_option(const trop_algorithm *algorithm, const char *name)
     return false;
 }
 
-/* As "a, b or c": those that take these actions and have this option. Either may be NULL. */
-static trop_phrase list_names(const trop_spaces *spaces, const char *option)
+/* Whether one can stand in for the other, without a dataset or a teacher that the other lacks. */
+static bool learns_from_the_same(const trop_algorithm *one, const trop_algorithm *other)
+{
+    return one->needs_data == other->needs_data &&
+           has_option(one, "teacher") <= has_option(other, "teacher");
+}
+
+/* As "a, b or c": those that take these actions in place of `refused`, and have this option. The
+ * first two, or the last, may be NULL. */
+static trop_phrase list_names(const trop_spaces *spaces, const trop_algorithm *refused,
+                              const char *option)
 {
     trop_phrase list = {""};
     const char *pending = NULL;
     for (int i = 0; i < TROP_COUNT(algorithms); i++) {
         if ((spaces && policy_for(algorithms[i], spaces) == TROP_NO_POLICY) ||
+            (refused && !learns_from_the_same(algorithms[i], refused)) ||
             (option && !has_option(algorithms[i], option)))
             continue;
         if (pending)
@@ -54,7 +64,7 @@ static trop_phrase list_names(const trop_spaces *spaces, const char *option)
 
 trop_phrase trop_algorithms_with(const char *option)
 {
-    return list_names(NULL, option);
+    return list_names(NULL, NULL, option);
 }
 
 trop_status trop_algorithm_find(const char *name, const trop_algorithm **out)
@@ -72,7 +82,7 @@ trop_status trop_algorithm_find(const char *name, const trop_algorithm **out)
                          suggestion.nearest);
     return trop_fail(TROP_BAD_INPUT,
                      "there is no algorithm \"%s\" (the nearest name is \"%s\"); use %s", name,
-                     suggestion.nearest, list_names(NULL, NULL).text);
+                     suggestion.nearest, list_names(NULL, NULL, NULL).text);
 }
 
 trop_status trop_algorithm_policy(const trop_algorithm *algorithm, const trop_spaces *spaces,
@@ -83,7 +93,7 @@ trop_status trop_algorithm_policy(const trop_algorithm *algorithm, const trop_sp
     *out = policy_for(algorithm, spaces);
     if (*out != TROP_NO_POLICY)
         return TROP_OK;
-    trop_phrase others = list_names(spaces, NULL);
+    trop_phrase others = list_names(spaces, algorithm, NULL);
     if (continuous == action->size)
         return trop_fail(TROP_BAD_INPUT,
                          "%s needs discrete actions, but those of %s are continuous; use %s",

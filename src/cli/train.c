@@ -54,6 +54,8 @@ static trop_status open_data(trop_command *command, training *run)
     const char *const *configured = TROP_WORDS(trop_options_get(run->options, "data"));
     TROP_TRY(trop_take_all(command, "data", &source.paths));
     TROP_TRY(trop_take_all(command, "data-arg", &source.args));
+    while (*source.paths && source.paths[1] && trop_same_name(*source.paths, "none"))
+        source.paths++;
     if (*source.paths)
         TROP_TRY(trop_options_set(run->options, "data", *source.paths));
     else

@@ -99,7 +99,9 @@ static trop_status fit_net_arch(trop_agent *agent, trop_policy_kind kind)
     const trop_spaces *spaces = &agent->env->spaces;
     int numbers = spaces->observation_size - trop_mask_size(spaces) + spaces->action.size;
     int sizes = 1 + (numbers - 1) / NUMBERS_PER_SIZE;
-    int size = kind == TROP_SQUASHED_GAUSSIAN || kind == TROP_DETERMINISTIC ? 128 : 64;
+    bool only_imitates = !trop_options_get(agent->options, "gamma");
+    bool is_squashed = kind == TROP_SQUASHED_GAUSSIAN || kind == TROP_DETERMINISTIC;
+    int size = is_squashed && !only_imitates ? 128 : 64;
     int width = size * TROP_MIN(sizes, MOST_SIZES);
     char text[32];
     snprintf(text, sizeof text, "%d,%d", width, width);

@@ -69,7 +69,8 @@ trop_status trop_agent_take_in(trop_agent *agent, const trop_env_results *result
     trop_actor *actor = &agent->actor;
     trop_actor_observe(actor, results);
     for (int copy = 0; agent->teaching.is_needed && copy < agent->env->copies; copy++)
-        if (results->outcome[copy])
+        if (trop_ends_episode(results->outcome[copy]) ||
+            trop_is_restart_only(results->outcome[copy]))
             trop_teaching_forget(&agent->teaching, copy);
     if (trop_actor_has_chunk(actor)) {
         TROP_TRY(trop_learner_observe(agent->learner, &actor->chunk));

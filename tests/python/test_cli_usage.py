@@ -37,6 +37,8 @@ def test_help_reaches_every_command(native):
 
 
 def test_every_option_that_help_shows_is_a_flag_that_takes_its_default(native):
+    native("collect", "random", "Pendulum-v1", "--steps", 10, "--out", "steps.safetensors")
+    native("train", "a2c", "Pendulum-v1", "--steps", 1, "--out", "teacher")
     for algorithm in (item["name"] for item in native.json("list", "algos")["algos"]):
         text = native("help", algorithm).stdout
         assert native("train", algorithm, "--help").stdout == text
@@ -44,6 +46,10 @@ def test_every_option_that_help_shows_is_a_flag_that_takes_its_default(native):
         for option in native.json("help", algorithm)["options"]:
             flags += ["--" + option["name"].replace("_", "-"), option["default"]]
             assert f"{flags[-2]} {flags[-1]}\n      {option['help']}." in text
+        if "--teacher" in flags:
+            flags += ["--teacher", "teacher"]
+        elif "--data" in flags and "--prioritized-replay" not in flags:
+            flags += ["--data", "steps.safetensors"]
         env = "CartPole-v0" if algorithm == "dqn" else "Pendulum-v1"
         short = ("--steps", 3, "--n-eval-episodes", 1, "--eval-freq", 0)
         assert native.json("train", algorithm, env, *flags, *short)["steps"] == 3
