@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import json
 import os
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from ctypes import POINTER, byref, c_bool, c_char_p, c_double, c_int32, c_int64, c_void_p
 from pathlib import Path
@@ -179,7 +180,10 @@ class Dataset:
         )
         handle = Handle()
         settle(function("trop_dataset_open")(byref(source), byref(handle)), reader.errors)
-        return cls._of(handle.own())
+        dataset = cls._of(handle.own())
+        for note in dataset.notes:
+            warnings.warn(note, stacklevel=2)
+        return dataset
 
     def save(self, path: Place, *, overwrite: bool = False) -> None:
         if os.path.exists(path) and not overwrite:

@@ -201,8 +201,11 @@ trop_status trop_policy_take_weights(trop_policy *policy, const trop_policy *sou
     const trop_policy_options *ours = &policy->options, *theirs = &source->options;
     const char *unlike = NULL;
     if (policy->plan.kind != source->plan.kind)
-        return trop_fail(TROP_BAD_INPUT, "%s's policy is of another kind than %s's",
-                         source->plan.algorithm, policy->plan.algorithm);
+        return trop_fail(
+            TROP_BAD_INPUT,
+            "%s's policy is of another kind than %s's; go on with %s, or an algorithm whose "
+            "policy is alike",
+            source->plan.algorithm, policy->plan.algorithm, source->plan.algorithm);
     if (memcmp(&ours->net_arch, &theirs->net_arch, sizeof ours->net_arch) != 0)
         unlike = "net_arch";
     else if (ours->activation != theirs->activation)

@@ -33,6 +33,7 @@ TEST(until_the_weights_move_ppos_ratio_is_one)
 static trop_off_policy_rule real_rule;
 static int compared;
 
+/* On one thread an op has run when it returns. */
 static trop_td compare_actions(trop_off_policy *self, trop_tape *t, const trop_batch *b)
 {
     trop_tensor replayed = trop_best_action(t, self->learner.policy, b->obs);
@@ -48,7 +49,7 @@ TEST(a_window_replays_just_the_actions_that_were_taken)
             three_steps(i == 3 ? 5 : 0),
             "ddpg recurrent=%s recurrent_size=8 net_arch=8 frame_stack=%d n_envs=2 burn_in=%d "
             "sequence_length=7 batch_windows=3 buffer_size=30 learning_starts=4 learning_rate=0 "
-            "warmup_actions=policy noise_type=none",
+            "warmup_actions=policy noise_type=none threads=1",
             cells[i % 2], 1 + i, i);
         trop_off_policy *learner = (trop_off_policy *)agent->learner;
         real_rule = learner->rule;
