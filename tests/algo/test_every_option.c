@@ -192,6 +192,7 @@ static const option_case cases[] = {
 static const char *const tiny[][2] = {
     {"seed",
      "normalize=false net_arch=8,8 learning_rate=0.01 eval_freq=0 n_eval_episodes=1 log_freq=1000"},
+    {"threads", "threads=1"},
     {"critic_arch", "critic_arch=8,8"},
     {"weight_decay", "batch_size=8"},
     {"buffer_size", "buffer_size=200 train_freq=2"},
