@@ -23,6 +23,8 @@ CONFIGURE := cmake -G Ninja --log-level=WARNING
 CTEST := LOCPATH=$(CURDIR)/build/locales ctest -j $(JOBS) --output-on-failure --no-tests=error
 COMMA_LOCALE := build/locales/de_DE.UTF-8
 PYTEST_MARKS := not slow
+# These take minutes under the sanitizers, so only test-full runs them there too.
+NOT_SANITIZED := -E 'algo/(learning|values)|backend/gpu'
 
 .NOTPARALLEL:
 .PHONY: build run venv wheel test test-full test-c test-sanitized test-python lint bench scores clean \
@@ -46,9 +48,15 @@ wheel: .venv/has-build .venv/has-wheel
 		-C 'cmake.define.TROPISM_NOTICES=libcsv3;libgif7;libjansson4;libyaml-0-2' .
 	PATH="$(CURDIR)/.venv/bin:$$PATH" auditwheel repair -w dist build-dist/plain/*.whl
 
+# The Python package's build then takes its objects from the cache that build/ has filled.
+test: export CC := $(CC)
+test: export CMAKE_C_COMPILER_LAUNCHER := ccache
+test: export CMAKE_CUDA_COMPILER_LAUNCHER := ccache
+test: export CCACHE_NOHASHDIR := 1
 test: test-c test-sanitized test-python lint
 
 test-full: PYTEST_MARKS :=
+test-full: NOT_SANITIZED :=
 test-full: export TROPISM_FULL := 1
 test-full: test test-races
 
@@ -62,7 +70,7 @@ test-c: test-setup build $(COMMA_LOCALE)
 test-sanitized: test-setup $(COMMA_LOCALE)
 	$(CONFIGURE) -B build-sanitized -DTROPISM_TESTS=ON -DTROPISM_SANITIZE=address,undefined
 	cmake --build build-sanitized
-	$(CTEST) --test-dir build-sanitized
+	$(CTEST) --test-dir build-sanitized $(NOT_SANITIZED)
 
 test-races: test-setup
 	$(CONFIGURE) -B build-races -DTROPISM_TESTS=ON -DTROPISM_SANITIZE=thread

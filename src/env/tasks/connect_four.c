@@ -26,7 +26,8 @@ typedef struct {
 
 static cell_set cell(int column, int row)
 {
-    return row < ROWS ? (cell_set)1 << (column * RIGHT + row) : 0;
+    bool is_on_board = column >= 0 && column < COLUMNS && row >= 0 && row < ROWS;
+    return is_on_board ? (cell_set)1 << (column * RIGHT + row) : 0;
 }
 
 static bool has_four(cell_set discs)
