@@ -115,6 +115,7 @@ static double burn(int rounds)
 }
 
 #define ENTRY(name, ...) [TROP_OP_##name] = BEST_SWEEP(name),
+/* NOLINTBEGIN(bugprone-branch-clone): where a set has no tuned sweep, it is the plain one. */
 const trop_kernels KERNEL_SET = {KERNEL_SET_NAME,
                                  KERNEL_SET_DESCRIPTION,
                                  matmul,
@@ -122,3 +123,4 @@ const trop_kernels KERNEL_SET = {KERNEL_SET_NAME,
                                  sum,
                                  {TROP_ELEMENT_OPS(ENTRY)},
                                  burn};
+/* NOLINTEND(bugprone-branch-clone) */
