@@ -101,23 +101,20 @@ def steps_to_swing_up(seed: int, **options: Any) -> float:
 
 def online(given: argparse.Namespace) -> Iterator[Row]:
     data = mixed_data(10_000, given.folder)
-    plain = [steps_to_swing_up(seed) for seed in SEEDS]
-    yield "sac: online steps to -175", "", plain, None
-    figures = [steps_to_swing_up(seed, data=data, data_share=0.5) for seed in SEEDS]
-    yield "with half of each batch from the data", "", figures, None
+    mixing = {"data": data, "data_share": 0.5}
+    for updates in (1, 8):
+        plain = [steps_to_swing_up(seed, gradient_steps=updates) for seed in SEEDS]
+        yield f"sac, {updates} updates a step: online steps to -175", "", plain, None
+        figures = [steps_to_swing_up(seed, gradient_steps=updates, **mixing) for seed in SEEDS]
+        half = statistics.median(plain) / 2
+        yield "the same with data", f"{half:.0f}", figures, statistics.median(figures) <= half
 
     figures = []
     for seed in SEEDS:
         with tempfile.TemporaryDirectory() as run:
             tropism.SAC(PENDULUM, data=data, seed=seed, **QUIETLY).learn().save(run)
             figures.append(steps_to_swing_up(seed, init_from=run, data_share=0.5))
-    half = statistics.median(plain) / 2
-    yield (
-        "the same, after an offline run",
-        f"{half:.0f}",
-        figures,
-        statistics.median(figures) <= half,
-    )
+    yield "1 update a step, with data, after an offline run", "", figures, None
 
 
 def play(teach: Callable[[Any], Any], env_id: str, seed: int) -> Iterator[tuple[Any, ...]]:
