@@ -102,7 +102,7 @@ def steps_to_swing_up(seed: int, **options: Any) -> float:
 def online(given: argparse.Namespace) -> Iterator[Row]:
     data = mixed_data(10_000, given.folder)
     mixing = {"data": data, "data_share": 0.5}
-    for updates in (1, 8):
+    for updates in (1, 8, 20):
         plain = [steps_to_swing_up(seed, gradient_steps=updates) for seed in SEEDS]
         yield f"sac, {updates} updates a step: online steps to -175", "", plain, None
         figures = [steps_to_swing_up(seed, gradient_steps=updates, **mixing) for seed in SEEDS]
