@@ -19,4 +19,4 @@ Pendulum-v1:
 
 Hopper-v5:
   <<: *general
-  net_arch: [64, 64]
+  net_arch: [128, 128]
