@@ -24,7 +24,7 @@ typedef struct {
     int32_t observation_size; /* Of all parts together. */
     trop_space action;
     trop_structure structure;
-    int32_t memory_size; /* In floats; 0 unless it is recurrent or stacks frames. */
+    int32_t memory_size; /* In floats; 0 unless it is recurrent, stacks frames or has levels. */
 } trop_policy_info;
 
 TROP_API const trop_policy_info *trop_policy_describe(const trop_policy *policy);

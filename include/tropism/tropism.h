@@ -5,6 +5,7 @@
 #include "tropism/agent.h"
 #include "tropism/catalogue.h"
 #include "tropism/dataset.h"
+#include "tropism/explain.h"
 #include "tropism/export.h"
 #include "tropism/import.h"
 #include "tropism/offline.h"

@@ -24,6 +24,19 @@ TYPES = {
 
 WIDER_TYPES = {
     "train_freq": "int | tuple[int, str]",
+    **dict.fromkeys(
+        [
+            "goal",
+            "goal_thresholds",
+            "hidden_entries",
+            "subgoal_angles",
+            "subgoal_entries",
+            "subgoal_high",
+            "subgoal_low",
+            "subgoal_thresholds",
+        ],
+        "Sequence[float] | str | None",
+    ),
     "data": "Dataset | Place | Sequence[Place] | None",
     "teacher": "Model | Callable[..., Any] | Place | None",
 }
@@ -78,6 +91,7 @@ class {name}(Model):
 
 def class_name(algorithm: str) -> str:
     spellings = {"crossq": "CrossQ", "support": "Support", "dagger": "DAgger"}
+    spellings |= {"hac-teacher": "HACTeacher", "hdagger": "HDagger"}
     return spellings.get(algorithm, algorithm.upper().replace("-", ""))
 
 

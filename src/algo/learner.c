@@ -8,7 +8,9 @@
 enum { UPDATES_PER_CHECK = 64 };
 enum { MOST_BATCH_NUMBERS = 1 << 29 };
 
-#define ROWS(X) TROP_LEARNER_OPTIONS(X) TROP_CRITIC_OPTION(X) TROP_LAYER_NORM_OPTION(X)
+#define ROWS(X) \
+    TROP_LEARNER_OPTIONS(X) \
+    TROP_CRITIC_OPTION(X) TROP_LAYER_NORM_OPTION(X) TROP_INNER_LEARNER_OPTIONS(X)
 #define TROP_OPTIONS_STRUCT trop_learner_options
 static const trop_option_group group = TROP_OPTION_GROUP(ROWS);
 
@@ -17,6 +19,7 @@ static trop_status init(trop_learner *learner, const trop_algorithm *algorithm)
     trop_store *store = &learner->store;
     trop_settings_read(learner->settings, &group, &learner->options);
     trop_settings_read(learner->settings, &trop_optimiser_group, &learner->optimiser_options);
+    learner->optimiser_options.learning_rate.start *= learner->options.rate_factor;
     learner->tape = trop_tape_create(store, "learner.random", learner->seed);
     TROP_TRY(store->arena.status);
     trop_training_init(&learner->training, learner->tape);
@@ -56,6 +59,8 @@ void trop_learner_destroy(trop_learner *learner)
 {
     if (!learner)
         return;
+    for (int i = 0; i < TROP_MOST_INNER_LEARNERS; i++)
+        trop_learner_destroy(learner->inner[i]);
     if (learner->replay)
         trop_replay_free(learner->replay);
     if (learner->logged) {
@@ -78,6 +83,24 @@ trop_status trop_learner_update(trop_learner *learner)
     learner->updates++;
     TROP_TRY(learner->update(learner));
     return learner->updates % UPDATES_PER_CHECK ? TROP_OK : trop_training_check(&learner->training);
+}
+
+trop_status trop_learner_check(trop_learner *learner)
+{
+    for (int i = 0; i < TROP_MOST_INNER_LEARNERS; i++)
+        if (learner->inner[i])
+            TROP_TRY(trop_training_check(&learner->inner[i]->training));
+    return trop_training_check(&learner->training);
+}
+
+trop_status trop_learner_collect_metrics(trop_learner *learner)
+{
+    for (int i = 0; i < TROP_MOST_INNER_LEARNERS; i++)
+        if (learner->inner[i])
+            TROP_TRY(trop_metrics_collect(&learner->inner[i]->training.metrics));
+    if (learner->gather_metrics)
+        learner->gather_metrics(learner);
+    return trop_metrics_collect(&learner->training.metrics);
 }
 
 trop_status trop_check_batch(const trop_learner *learner, int64_t rows)
@@ -105,7 +128,8 @@ trop_network_plan trop_critic_plan(const trop_learner *learner, int members, int
                               .is_orthogonal = policy->options.ortho_init,
                               .norm = learner->options.layer_norm ? TROP_LAYER_NORM
                                                                   : policy->network.plan.norm,
-                              .heads = {{"output", 1, 1}}};
+                              .heads = {{"output", 1, 1}},
+                              .least_q = (float)learner->options.least_q};
     plan.encoder = policy->network.plan.encoder;
     plan.encoder.starts_from_zero = true;
     if (!learner->replay)
@@ -119,6 +143,16 @@ trop_status trop_critics_init(trop_network *critics, trop_learner *learner, int 
     trop_network_plan plan = trop_critic_plan(learner, members, action_size);
     TROP_TRY(trop_network_lay_out(critics, &learner->store, &plan));
     return trop_network_randomise(critics, learner->seed);
+}
+
+trop_status trop_target_init(trop_network *target, trop_learner *learner,
+                             const trop_network *network)
+{
+    if (learner->options.target_networks)
+        return trop_network_copy(target, &learner->store, network);
+    *target = *network;
+    target->weights = NULL;
+    return TROP_OK;
 }
 
 bool trop_is_inherited(const trop_learner *learner)

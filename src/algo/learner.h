@@ -7,8 +7,10 @@
 #include "nn/optimiser.h"
 #include "rl/hindsight.h"
 
+#define TROP_GAMMA_OPTION(X) X(REAL, gamma, "0.99", 0, 1, "Discount per step")
+
 #define TROP_LEARNER_OPTIONS(X) \
-    X(REAL, gamma, "0.99", 0, 1, "Discount per step") \
+    TROP_GAMMA_OPTION(X) \
     X(REAL, clip_reward, "10", 1e-3, 1e9, "Limit of a normalised reward")
 
 #define TROP_CRITIC_OPTION(X) \
@@ -16,6 +18,12 @@
 
 #define TROP_LAYER_NORM_OPTION(X) \
     X(BOOL, layer_norm, "false", 0, 0, "Normalise each hidden layer of the critics")
+
+/* What a hierarchy also tells each of its learners. */
+#define TROP_INNER_LEARNER_OPTIONS(X) \
+    X(BOOL, target_networks, "true", 0, 0, "Bootstrap from copies that follow at the rate tau") \
+    X(REAL, least_q, "0", -1e9, 0, "Below 0, Q and its targets are kept between this and 0") \
+    X(REAL, rate_factor, "1", 0, 1e9, "Factor on learning_rate")
 
 #define TROP_MASK_OPTION(X) \
     X(BOOL, action_masks, "true", 0, 0, "Keep to the legal actions, if the environment names them")
@@ -29,7 +37,10 @@ typedef struct {
     TROP_LEARNER_OPTIONS(TROP_OPTION_FIELD)
     TROP_CRITIC_OPTION(TROP_OPTION_FIELD)
     TROP_LAYER_NORM_OPTION(TROP_OPTION_FIELD)
+    TROP_INNER_LEARNER_OPTIONS(TROP_OPTION_FIELD)
 } trop_learner_options;
+
+enum { TROP_MOST_INNER_LEARNERS = 8 };
 
 typedef struct trop_learner trop_learner;
 
@@ -47,6 +58,8 @@ struct trop_learner {
     trop_normalisers normalisers;
     trop_replay *replay;        /* NULL if it learns on-policy. */
     struct trop_logged *logged; /* NULL unless it has a dataset. */
+    /* A hierarchy's, which it owns, and whose stores its own names. Any may be NULL. */
+    trop_learner *inner[TROP_MOST_INNER_LEARNERS];
 
     trop_chunk_plan wants;
     int64_t updates;
@@ -55,6 +68,7 @@ struct trop_learner {
 
     trop_status (*observe)(trop_learner *learner, const trop_chunk *chunk);
     trop_status (*update)(trop_learner *learner);
+    void (*gather_metrics)(trop_learner *learner); /* NULL, or takes them from the inner ones. */
 };
 
 typedef struct {
@@ -79,6 +93,10 @@ void trop_learner_destroy(trop_learner *learner); /* NULL is allowed. */
 
 trop_status trop_learner_observe(trop_learner *learner, const trop_chunk *chunk);
 trop_status trop_learner_update(trop_learner *learner);
+
+/* trop_training_check and trop_metrics_collect, for its inner learners too. */
+trop_status trop_learner_check(trop_learner *learner);
+trop_status trop_learner_collect_metrics(trop_learner *learner);
 
 /* For algorithms: refuses a batch or a rollout of so many rows that no tensor could hold them. */
 trop_status trop_check_batch(const trop_learner *learner, int64_t rows);
@@ -105,6 +123,11 @@ static inline trop_tensor trop_uploaded(trop_tape *t, trop_upload upload, const 
 trop_status trop_critics_init(trop_network *critics, trop_learner *learner, int members,
                               int action_size);
 trop_network_plan trop_critic_plan(const trop_learner *learner, int members, int action_size);
+
+/* For algorithms: a target network; or, if it is to have none, the network itself without weights
+ * to track. */
+trop_status trop_target_init(trop_network *target, trop_learner *learner,
+                             const trop_network *network);
 
 /* Whether its policy was another run's. */
 bool trop_is_inherited(const trop_learner *learner);

@@ -111,6 +111,15 @@ static trop_status prioritise(trop_off_policy *self, const trop_transitions *hos
     return TROP_OK;
 }
 
+static trop_td evaluate(trop_off_policy *self, trop_tape *t, const trop_batch *batch)
+{
+    double least_q = self->learner.options.least_q;
+    trop_td td = self->rule.evaluate ? self->rule.evaluate(self, t, batch) : (trop_td){0};
+    if (least_q < 0)
+        td.y = trop_clamp(t, td.y, least_q, 0);
+    return td;
+}
+
 static trop_status update(trop_learner *learner)
 {
     trop_off_policy *self = (trop_off_policy *)learner;
@@ -126,7 +135,7 @@ static trop_status update(trop_learner *learner)
 
     trop_tape_begin(t);
     trop_batch batch = trop_upload_batch(self, t);
-    trop_td td = self->rule.evaluate ? self->rule.evaluate(self, t, &batch) : (trop_td){0};
+    trop_td td = evaluate(self, t, &batch);
     self->rule.improve(self, t, &batch, td);
     if (td.q) {
         trop_record(metrics, "train/q_mean", td.q);
@@ -150,7 +159,7 @@ static trop_status prioritise_newest(trop_off_policy *self, const trop_chunk *ch
     trop_tape *t = self->learner.tape;
     trop_tape_begin(t);
     trop_batch batch = upload(self, t, newest);
-    trop_td td = self->rule.evaluate(self, t, &batch);
+    trop_td td = evaluate(self, t, &batch);
     TROP_TRY(trop_tape_end(t));
     return prioritise(self, newest, td);
 }

@@ -22,13 +22,14 @@
     X(BOOL, warmup_burst, "false", 0, 0, "End the warm-up with an update for each of its steps") \
     X(INT, n_steps, "1", 1, 1000, "Rewards summed before a target bootstraps")
 
-#define TROP_REPLAY_OPTIONS(X) \
-    TROP_UNIFORM_REPLAY_OPTIONS(X) \
+#define TROP_PRIORITY_OPTIONS(X) \
     X(BOOL, prioritized_replay, "false", 0, 0, "Sample transitions by the size of their TD error") \
     X(REAL, priority_alpha, "0.6", 0, 1, "Exponent that turns an error into a priority") \
     X(REAL, priority_beta, "0.4", 0, 1, "First exponent of the importance weights; it rises to 1") \
     X(REAL, priority_eps, "1e-6", 1e-12, 1e3, "Added to an error, so that no priority is 0") \
     X(CHOICE, initial_priority, "highest", "highest|error", 0, "Priority of a new transition")
+
+#define TROP_REPLAY_OPTIONS(X) TROP_UNIFORM_REPLAY_OPTIONS(X) TROP_PRIORITY_OPTIONS(X)
 
 #define TROP_WINDOW_SHAPE_OPTIONS(X) \
     X(INT, sequence_length, "40", 1, 1e5, "Steps in a window that a recurrent policy replays") \

@@ -56,8 +56,8 @@ trop_status trop_td3_learner_init(trop_td3_learner *m, trop_actor_loss *actor_lo
     m->actor_loss = actor_loss;
     trop_settings_read(learner->settings, &own_options, &m->options);
     TROP_TRY(trop_actor_critic_init(&m->ac, (trop_off_policy_rule){evaluate, improve}));
-    TROP_TRY(trop_network_copy(&m->ac.targets, &learner->store, &m->ac.critics));
-    return trop_network_copy(&m->target_actor, &learner->store, &learner->policy->network);
+    TROP_TRY(trop_target_init(&m->ac.targets, learner, &m->ac.critics));
+    return trop_target_init(&m->target_actor, learner, &learner->policy->network);
 }
 
 static trop_status init(trop_learner *learner)

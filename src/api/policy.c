@@ -43,10 +43,11 @@ trop_status trop_policy_act_with_memory(trop_policy *policy, const float *observ
                                         size_t count, float *memories, float *actions)
 {
     if (!memories && trop_remembers(policy))
-        return trop_fail(TROP_BAD_INPUT,
-                         "this policy is recurrent or stacks frames, so it needs %d floats of "
-                         "memory for each episode; pass them to trop_policy_act_with_memory",
-                         policy->info.memory_size);
+        return trop_fail(
+            TROP_BAD_INPUT,
+            "this policy is recurrent, stacks frames or has levels, so it needs %d floats of "
+            "memory for each episode; pass them to trop_policy_act_with_memory",
+            policy->info.memory_size);
     TROP_TRY(trop_check_observations(&policy->spaces, observations, count, NULL));
     return trop_policy_decide(policy, observations, count, memories, actions);
 }

@@ -44,7 +44,7 @@ struct trop_command {
 extern const trop_subcommand trop_train_command, trop_eval_command, trop_act_command,
     trop_check_command, trop_list_command, trop_help_command;
 extern const trop_subcommand trop_plot_command, trop_resume_command, trop_export_command;
-extern const trop_subcommand trop_import_command, trop_sweep_command;
+extern const trop_subcommand trop_import_command, trop_sweep_command, trop_explain_command;
 extern const trop_subcommand trop_collect_command, trop_inspect_command, trop_convert_command;
 extern const trop_subcommand *const trop_subcommands[]; /* Ends with NULL. */
 

@@ -10,11 +10,10 @@
 enum { EXIT_INTERRUPTED = 130 };
 
 const trop_subcommand *const trop_subcommands[] = {
-    &trop_train_command,   &trop_resume_command,  &trop_eval_command,
-    &trop_act_command,     &trop_export_command,  &trop_import_command,
-    &trop_plot_command,    &trop_sweep_command,   &trop_collect_command,
-    &trop_inspect_command, &trop_convert_command, &trop_check_command,
-    &trop_list_command,    &trop_help_command,    NULL};
+    &trop_train_command,  &trop_resume_command,  &trop_eval_command,    &trop_act_command,
+    &trop_export_command, &trop_import_command,  &trop_plot_command,    &trop_explain_command,
+    &trop_sweep_command,  &trop_collect_command, &trop_inspect_command, &trop_convert_command,
+    &trop_check_command,  &trop_list_command,    &trop_help_command,    NULL};
 
 trop_status trop_find_subcommand(const char *name, const trop_subcommand **out)
 {

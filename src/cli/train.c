@@ -71,7 +71,9 @@ static trop_status open_data(trop_command *command, training *run)
 static trop_status check_is_complete(const trop_command *command, const training *run)
 {
     const char *algorithm = command->words[0];
-    if (trop_options_get(run->options, "teacher") && !names_something(run->options, "teacher"))
+    bool needs_teacher =
+        trop_options_get(run->options, "teacher") && !trop_same_name(algorithm, "hac-teacher");
+    if (needs_teacher && !names_something(run->options, "teacher"))
         return trop_fail(TROP_BAD_INPUT, "%s needs a run to imitate, as in: tropism train %s %s",
                          algorithm, algorithm, "Pendulum-v1 --teacher RUN");
     /* Those that cannot act alone say themselves what they lack, and may inherit it. */

@@ -38,6 +38,15 @@ void trop_store_add(trop_store *store, trop_array array, bool is_on_device)
     store->last = entry;
 }
 
+void trop_store_adopt(trop_store *store, const char *prefix, const trop_store *other)
+{
+    for (const trop_entry *entry = other->first; entry; entry = entry->next) {
+        trop_array array = entry->array;
+        array.name = trop_arena_print(&store->arena, "%s.%s", prefix, array.name);
+        trop_store_add(store, array, entry->is_on_device);
+    }
+}
+
 void trop_store_random(trop_store *store, const char *name, uint64_t seed, trop_random *stream)
 {
     *stream = trop_random_stream(seed, name);

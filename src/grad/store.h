@@ -29,6 +29,9 @@ void trop_store_free(trop_store *store); /* The store may itself live in its are
 /* Names an array, whose name must last as long as the store. */
 void trop_store_add(trop_store *store, trop_array array, bool is_on_device);
 
+/* Also names all that another store has named so far, as "PREFIX.NAME". That must outlast it. */
+void trop_store_adopt(trop_store *store, const char *prefix, const trop_store *other);
+
 /* Names `count` numbers in the host's memory. */
 #define TROP_KEEP(store, name, pointer, count) \
     trop_store_add(store, (trop_array){name, TROP_DTYPE_OF(*(pointer)), 1, {count}, pointer}, false)

@@ -100,10 +100,19 @@ trop_tensor trop_forward(trop_tape *t, const trop_network *network, trop_observe
     return trop_q_values(t, network, obs, NULL);
 }
 
+/* A clamp that gradients pass as if it were not there. HAC's own sigmoid saturates for good where
+ * most early targets are 0. */
+static trop_tensor bounded(trop_tape *t, trop_tensor x, float least)
+{
+    trop_tensor fixed = trop_detach(t, x);
+    return trop_add(t, trop_subtract(t, x, fixed), trop_clamp(t, fixed, least, 0));
+}
+
 trop_tensor trop_q_values(trop_tape *t, const trop_network *critics, trop_observed obs,
                           trop_tensor action)
 {
-    return trop_head(t, critics, 0, trop_features(t, critics, obs, action));
+    trop_tensor q = trop_head(t, critics, 0, trop_features(t, critics, obs, action));
+    return critics->plan.least_q < 0 ? bounded(t, q, critics->plan.least_q) : q;
 }
 
 static void keep_first_member(trop_tape *t, trop_layer *layer)

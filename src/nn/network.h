@@ -29,6 +29,7 @@ typedef struct {
      * none, one row, or a row for each feature. */
     enum { TROP_NO_LOG_STD, TROP_SHARED_LOG_STD, TROP_LOG_STD_PER_FEATURE } log_std;
     float first_log_std;
+    float least_q; /* Below 0, it keeps a critic's values between itself and 0. */
 } trop_network_plan;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "rl/actor.h"
 
 #include "env/env.h"
+#include "rl/level_actors.h"
 
 enum { RANDOM_WARM_UP, POLICY_WARM_UP };
 
@@ -47,6 +48,8 @@ trop_status trop_actor_init(trop_actor *actor, const trop_policy *policy,
     if (trop_remembers(policy))
         TROP_KEEP(store, "actor.memories", actor->memories,
                   (int64_t)(streams * trop_memory_size(policy)));
+    if (policy->hierarchy)
+        TROP_TRY(trop_level_actors_init(actor, settings, seed));
     if (policy->options.use_sde) {
         trop_shape s = weight_noise_shape(actor);
         actor->weight_noise = trop_store_allocate(store, sizeof(float) * streams * s.rows * s.cols);
@@ -60,6 +63,7 @@ trop_status trop_actor_init(trop_actor *actor, const trop_policy *policy,
 
 void trop_actor_free(trop_actor *actor)
 {
+    trop_level_actors_free(actor->levels);
     trop_store_free(&actor->store);
 }
 
@@ -111,6 +115,8 @@ trop_status trop_actor_act(trop_actor *actor, const float *observations)
     const trop_spaces *spaces = &actor->policy->spaces;
     int streams = actor->plan.streams;
     trop_show(actor->policy, observations, streams, actor->memories);
+    if (actor->levels)
+        return trop_level_actors_act(actor, observations);
     bool is_random = actor->now.steps < actor->options.learning_starts &&
                      actor->options.warmup_actions == RANDOM_WARM_UP;
     if (!is_random || trop_state_size_of(actor->policy))
@@ -196,6 +202,8 @@ void trop_actor_repeat(trop_actor *actor, const trop_step *step)
 void trop_actor_forget(trop_actor *actor, int stream)
 {
     trop_exploration_end_episode(&actor->exploration, stream);
+    for (int level = 0; actor->levels && level <= actor->policy->hierarchy->top; level++)
+        trop_exploration_end_episode(&actor->levels->each[level].exploration, stream);
     memset(memory_of(actor, stream), 0, sizeof(float) * trop_memory_size(actor->policy));
 }
 

@@ -66,6 +66,8 @@ typedef struct {
     float *next_percept;
     float *env_action;
 
+    struct trop_level_actors *levels; /* NULL unless the policy is a hierarchy. */
+
     float *weight_noise; /* gSDE's, in the device's memory. */
     int64_t noise_age;   /* Steps since that was drawn; 0 draws it again. */
 } trop_actor;

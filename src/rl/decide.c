@@ -1,9 +1,13 @@
 #include "rl/decide.h"
 
+#include "rl/hierarchy.h"
+
 enum { MOST_ROWS = 256, MOST_FLOATS = 1 << 18 };
 
 static size_t rows_at_once(const trop_policy *policy)
 {
+    if (policy->hierarchy)
+        return 1;
     if (policy->senses.is_raw)
         return MOST_ROWS;
     return TROP_MIN(MOST_ROWS, 1 + MOST_FLOATS / trop_memory_size(policy));
@@ -14,7 +18,7 @@ trop_status trop_prepare_to_decide(trop_policy *policy)
     trop_arena *arena = &policy->scratch.arena;
     size_t rows = rows_at_once(policy);
     policy->info.memory_size = trop_remembers(policy) ? (int32_t)trop_memory_size(policy) : 0;
-    if (!policy->senses.is_raw) {
+    if (!policy->senses.is_raw || policy->hierarchy) {
         policy->blank_memories = TROP_NEW(arena, float, trop_memory_size(policy) * rows);
         policy->next_states = TROP_NEW(arena, float, trop_state_size_of(policy) * rows);
     }
@@ -24,9 +28,10 @@ trop_status trop_prepare_to_decide(trop_policy *policy)
 void trop_show(const trop_policy *policy, const float *observations, size_t count, float *memories)
 {
     size_t size = policy->spaces.observation_size;
-    if (policy->senses.is_raw)
+    bool is_plain = policy->senses.is_raw && !policy->hierarchy;
+    if (is_plain)
         memcpy(memories, observations, sizeof(float) * count * size);
-    for (size_t i = 0; i < count && !policy->senses.is_raw; i++)
+    for (size_t i = 0; i < count && !is_plain; i++)
         trop_senses_pack(&policy->senses, observations + i * size,
                          memories + i * trop_memory_size(policy));
 }
@@ -61,9 +66,21 @@ void trop_advance(const trop_policy *policy, float *memory, const float *action,
                sizeof(float) * trop_state_size_of(policy));
 }
 
+static trop_status decide_by_levels(trop_policy *policy, const float *observation, float *memory,
+                                    float *action)
+{
+    float *state = memory ? memory + policy->senses.size : policy->next_states;
+    if (!memory)
+        memset(state, 0, sizeof(float) * trop_state_size_of(policy));
+    trop_renew_turns(policy->hierarchy, state, observation);
+    return trop_choose_best(policy->hierarchy, state, observation, action);
+}
+
 static trop_status decide_some(trop_policy *policy, const float *observations, size_t count,
                                float *memories, float *actions)
 {
+    if (policy->hierarchy)
+        return decide_by_levels(policy, observations, memories, actions);
     trop_tape *t = policy->tape;
     const float *shown = observations;
     if (!policy->senses.is_raw) {

@@ -1,5 +1,6 @@
 /* A policy at play. For each episode under way it has a memory: a row of floats with room for a
- * percept, and then its recurrent state. A row of zeros starts an episode. */
+ * percept, and then its state: a recurrent cell's, or a hierarchy's turns. A row of zeros starts an
+ * episode. */
 #ifndef TROP_RL_DECIDE_H
 #define TROP_RL_DECIDE_H
 
@@ -10,7 +11,7 @@ trop_status trop_prepare_to_decide(trop_policy *policy);
 
 static inline int trop_state_size_of(const trop_policy *policy)
 {
-    return policy->network.encoder.state_size;
+    return policy->state_size;
 }
 
 static inline size_t trop_memory_size(const trop_policy *policy)
@@ -21,7 +22,7 @@ static inline size_t trop_memory_size(const trop_policy *policy)
 /* Whether anything in a memory lasts from step to step. */
 static inline bool trop_remembers(const trop_policy *policy)
 {
-    return policy->senses.size != policy->senses.percept.frame_size;
+    return policy->senses.size != policy->senses.percept.frame_size || policy->hierarchy;
 }
 
 /* Puts an observation into each memory. Until that is advanced, this may be done again. */

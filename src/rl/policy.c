@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "rl/decide.h"
+#include "rl/hierarchy.h"
 
 #define TROP_OPTIONS_STRUCT trop_policy_options
 const trop_option_group trop_policy_group = TROP_OPTION_GROUP(TROP_POLICY_OPTIONS);
@@ -23,10 +24,11 @@ static trop_status copy_plan(trop_policy *policy, const trop_policy_plan *plan)
                                       trop_arena_print(arena, "%s", plan->algorithm),
                                       trop_arena_print(arena, "%s", plan->env_id),
                                       args};
-    const trop_option_group *const groups[] = {&trop_policy_group, NULL};
+    const trop_option_group *const groups[] = {
+        &trop_policy_group, trop_is_hierarchy(plan->kind) ? &trop_hierarchy_group : NULL, NULL};
     TROP_TRY(trop_settings_init(&policy->settings, arena, "a policy", groups, NULL));
-    for (int i = 0; i < trop_policy_group.count; i++) {
-        const char *name = trop_policy_group.rows[i].name;
+    for (int i = 0; i < policy->settings.count; i++) {
+        const char *name = policy->settings.list[i].option->name;
         const trop_setting *given = trop_settings_find(plan->settings, name);
         if (given)
             TROP_TRY(trop_settings_set(&policy->settings, name, given->text));
@@ -67,6 +69,9 @@ static trop_status make_senses(trop_policy *policy)
 {
     const trop_policy_options *o = &policy->options;
     const trop_spaces *spaces = &policy->spaces;
+    /* A hierarchy's levels each do so for themselves. */
+    bool normalises =
+        o->normalize & TROP_NORMALISE_OBSERVATIONS && !trop_is_hierarchy(policy->plan.kind);
     trop_senses_plan plan = {
         .parts = spaces->parts,
         .part_count = spaces->part_count,
@@ -74,7 +79,7 @@ static trop_status make_senses(trop_policy *policy)
         .actions = trop_action_shape_of(&spaces->action, trop_continuous_actions(spaces)),
         .frames = (int)o->frame_stack,
         .is_recurrent = o->recurrent != TROP_NO_CELL,
-        .limit = o->normalize & TROP_NORMALISE_OBSERVATIONS ? (float)o->clip_obs : 0};
+        .limit = normalises ? (float)o->clip_obs : 0};
     if ((int64_t)plan.actions.discrete * plan.actions.choices > MOST_CHOICES)
         return trop_fail(TROP_BAD_INPUT,
                          "an action of %s has %d discrete entries of up to %d choices, but their "
@@ -145,6 +150,14 @@ static trop_status add_behaviour(trop_policy *policy, trop_network_plan plan)
     return trop_network_lay_out(&policy->behaviour, &policy->store, &plan);
 }
 
+static trop_status lay_out_networks(trop_policy *policy)
+{
+    trop_network_plan plan = plan_network(policy);
+    TROP_TRY(trop_network_lay_out(&policy->network, &policy->store, &plan));
+    policy->state_size = policy->network.encoder.state_size;
+    return policy->options.support_width > 0 ? add_behaviour(policy, plan) : TROP_OK;
+}
+
 static trop_status build(trop_policy *policy, const trop_policy_plan *given, const char *device)
 {
     const trop_policy_options *o = &policy->options;
@@ -155,12 +168,11 @@ static trop_status build(trop_policy *policy, const trop_policy_plan *given, con
                          "it out",
                          given->env_id);
     TROP_TRY(find_action_scale(policy));
-    TROP_TRY(trop_device_open(device, &policy->store.device));
+    if (!policy->borrows_device)
+        TROP_TRY(trop_device_open(device, &policy->store.device));
     TROP_TRY(make_senses(policy));
-    trop_network_plan plan = plan_network(policy);
-    TROP_TRY(trop_network_lay_out(&policy->network, &policy->store, &plan));
-    if (o->support_width > 0)
-        TROP_TRY(add_behaviour(policy, plan));
+    TROP_TRY(trop_is_hierarchy(given->kind) ? trop_hierarchy_lay_out(policy)
+                                            : lay_out_networks(policy));
     policy->scratch.device = policy->store.device;
     policy->tape = trop_tape_create(&policy->scratch, "unused", 0);
     return trop_prepare_to_decide(policy);
@@ -175,21 +187,37 @@ static trop_status keep_if_ok(trop_status status, trop_policy **policy)
     return status;
 }
 
-trop_status trop_policy_create_blank(const trop_policy_plan *plan, const char *device,
-                                     trop_policy **out)
+static trop_status create(const trop_policy_plan *plan, const char *device, trop_device *borrowed,
+                          trop_policy **out)
 {
     trop_arena arena = {0};
     *out = TROP_NEW(&arena, trop_policy, 1);
     if (!*out)
         return TROP_FAILED;
     (*out)->store.arena = arena;
+    (*out)->store.device = borrowed;
+    (*out)->borrows_device = borrowed != NULL;
     return keep_if_ok(build(*out, plan, device), out);
+}
+
+trop_status trop_policy_create_blank(const trop_policy_plan *plan, const char *device,
+                                     trop_policy **out)
+{
+    return create(plan, device, NULL, out);
+}
+
+trop_status trop_policy_create_beside(const trop_policy_plan *plan, const trop_policy *other,
+                                      trop_policy **out)
+{
+    return create(plan, NULL, other->store.device, out);
 }
 
 trop_status trop_policy_create(const trop_policy_plan *plan, const char *device, uint64_t seed,
                                trop_policy **out)
 {
     TROP_TRY(trop_policy_create_blank(plan, device, out));
+    if ((*out)->hierarchy)
+        return keep_if_ok(trop_hierarchy_randomise((*out)->hierarchy, seed), out);
     trop_status status = trop_network_randomise(&(*out)->network, seed);
     if (status == TROP_OK && (*out)->behaviour.weights)
         status = trop_network_randomise(&(*out)->behaviour, seed);
@@ -230,6 +258,8 @@ trop_status trop_policy_take_weights(trop_policy *policy, const trop_policy *sou
         unlike = "cnn";
     else if (policy->network.encoder.added_width != source->network.encoder.added_width)
         unlike = "cnn_features";
+    else if (policy->hierarchy)
+        unlike = trop_hierarchy_unlike(policy->hierarchy, source->hierarchy);
     if (unlike)
         return trop_fail(TROP_BAD_INPUT, "its %s is %s, not %s; use the same", unlike,
                          trop_settings_find(&source->settings, unlike)->text,
@@ -241,7 +271,8 @@ void trop_policy_destroy(trop_policy *policy)
 {
     if (!policy)
         return;
-    trop_device *device = policy->store.device;
+    trop_device *device = policy->borrows_device ? NULL : policy->store.device;
+    trop_hierarchy_free(policy->hierarchy);
     trop_store_free(&policy->scratch);
     trop_store_free(&policy->store);
     trop_device_close(device);

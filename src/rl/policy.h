@@ -74,7 +74,11 @@ typedef enum {
     TROP_DETERMINISTIC,     /* The tanh of the network's output. */
     TROP_GAUSSIAN,          /* A Gaussian, clipped to the bounds; and any discrete entries. */
     TROP_CATEGORICAL,
-    TROP_ACTION_VALUES /* The action with the highest Q. */
+    TROP_ACTION_VALUES, /* The action with the highest Q. */
+    /* Those of rl/hierarchy.h. */
+    TROP_GOAL_LEVELS,   /* The top has the task's goal. */
+    TROP_REWARD_LEVELS, /* The top has none, and its subgoals also ask for reward. */
+    TROP_CLONED_LEVELS  /* The top has none. */
 } trop_policy_kind;
 
 typedef struct {
@@ -96,6 +100,9 @@ struct trop_policy {
     trop_senses senses;
     trop_network network;
     trop_network behaviour; /* If it has a support_width: the clone whose support that is. */
+    struct trop_hierarchy *hierarchy; /* NULL, or what takes the network's place. */
+    int state_size;                   /* Of a recurrent cell, or of a hierarchy's turns. */
+    bool borrows_device;
     float *centre, *half_range;
 
     trop_store scratch; /* For deciding; none of it is saved. */
@@ -108,10 +115,18 @@ trop_status trop_policy_create(const trop_policy_plan *plan, const char *device,
 /* With weights of zero, to be filled from a file or from another policy. */
 trop_status trop_policy_create_blank(const trop_policy_plan *plan, const char *device,
                                      trop_policy **out);
+/* A blank one on another's device, which must outlast it. */
+trop_status trop_policy_create_beside(const trop_policy_plan *plan, const trop_policy *other,
+                                      trop_policy **out);
 void trop_policy_destroy(trop_policy *policy); /* NULL is allowed. */
 
 /* Copies the weights and the normaliser of a policy on a CPU, if it is built alike. */
 trop_status trop_policy_take_weights(trop_policy *policy, const trop_policy *source);
+
+static inline bool trop_is_hierarchy(trop_policy_kind kind)
+{
+    return kind >= TROP_GOAL_LEVELS;
+}
 
 static inline bool trop_policy_is_stochastic(const trop_policy *policy)
 {

@@ -5,6 +5,7 @@
 #include "algo/off_policy.h"
 #include "base/text.h"
 #include "env/vectoriser.h"
+#include "rl/subgoals.h"
 #include "run/checkpoint.h"
 #include "run/inputs.h"
 
@@ -144,6 +145,7 @@ static trop_status make_policies(trop_agent *agent, bool is_blank)
         plan.kind = algorithm->continuous_kind(plan.settings, plan.spaces);
     TROP_TRY(fit_net_arch(agent, plan.kind));
     TROP_TRY(fit_cnn(agent));
+    TROP_TRY(trop_subgoals_fit_options(&agent->options->settings, &env->goals));
     TROP_TRY(trop_policy_create(&plan, run->device, run->seed, &agent->policy));
     /* The policy has copies of these, which last as long as the agent. */
     agent->source.id = agent->policy->plan.env_id;

@@ -53,11 +53,9 @@ static trop_status write_stores(trop_agent *agent, const trop_folder *folder, tr
 trop_status trop_checkpoint_write(trop_agent *agent, const trop_folder *folder,
                                   trop_replay_files *files, const trop_log_mark *mark)
 {
-    const trop_replay *replay = agent->learner->replay;
-    TROP_TRY(trop_training_check(&agent->learner->training));
+    TROP_TRY(trop_learner_check(agent->learner));
     trop_store extras = {0};
-    trop_status status =
-        replay ? trop_replay_files_write(files, replay, folder->path, &extras) : TROP_OK;
+    trop_status status = trop_replay_files_write(files, agent->learner, folder->path, &extras);
     if (status == TROP_OK)
         status = write_stores(agent, folder, &extras, *mark);
     if (status == TROP_OK)
@@ -135,16 +133,14 @@ static trop_status restore_env(const trop_checkpoint *checkpoint, trop_agent *ag
 static trop_status restore(const trop_checkpoint *checkpoint, trop_agent *agent)
 {
     const trop_safetensors *contents = &checkpoint->file.contents;
-    trop_replay *replay = agent->learner->replay;
     store_list stores = stores_of(agent, &(trop_store){0});
     for (int i = 0; stores.each[i]; i++)
         TROP_TRY(trop_store_load(stores.each[i], contents));
     TROP_TRY(trop_agent_publish_policy(agent));
     TROP_TRY(trop_replay_files_init(&agent->replay_files, &agent->store.arena, agent->env->copies,
                                     checkpoint->folder));
-    if (replay)
-        TROP_TRY(
-            trop_replay_files_read(&agent->replay_files, replay, checkpoint->folder, contents));
+    TROP_TRY(
+        trop_replay_files_read(&agent->replay_files, agent->learner, checkpoint->folder, contents));
     return restore_env(checkpoint, agent);
 }
 
@@ -158,9 +154,16 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+static const char *within_level(const char *name)
+{
+    const char *dot = strchr(name, '.');
+    return dot && starts_with(name, "level") ? dot + 1 : name;
+}
+
 /* A critic's values are in units that the scale of rewards sets. */
 static bool belongs_to_critics(const char *name)
 {
+    name = within_level(name);
     return starts_with(name, "critic.") || starts_with(name, "target_critic.") ||
            starts_with(name, "value.") ||
            (starts_with(name, "returns.") && strcmp(name, "returns.running") != 0);
@@ -188,7 +191,7 @@ static bool take_arrays(const trop_checkpoint *checkpoint, const trop_store *sto
 
 static bool is_temperature(const char *name)
 {
-    return starts_with(name, "temperature.");
+    return starts_with(within_level(name), "temperature.");
 }
 
 bool trop_checkpoint_lend_critics(const trop_checkpoint *checkpoint, trop_learner *learner)

@@ -1,5 +1,5 @@
 /* A policy as C. export.c makes the files, export_header.c and export_source.c fill them, and the
- * last draws on export_numbers.c and export_helpers.c. */
+ * last draws on export_numbers.c, export_helpers.c and export_levels.c. */
 #ifndef TROP_RUN_EXPORT_H
 #define TROP_RUN_EXPORT_H
 
@@ -24,6 +24,12 @@ trop_status trop_export_source(FILE *out, const void *context);
 trop_status trop_export_numbers(FILE *out, const trop_export *e);
 /* What the names of a layer's arrays start with; past the hidden layers, the first head's. */
 trop_c_name trop_export_layer_name(const trop_network *network, int layer);
+
+/* The statements that take features, in the buffer of that name, to the action. */
+void trop_export_network(FILE *out, const trop_policy *policy, char features);
+
+/* All of a hierarchy's source but its includes and helpers. */
+trop_status trop_export_levels(FILE *out, const trop_export *e);
 
 /* The static functions that this code calls, directly or not. */
 void trop_export_helpers(FILE *out, const char *code, trop_activation activation);

@@ -1,4 +1,5 @@
 /* The header of an exported policy: the layout of an observation, and the size of the state. */
+#include "rl/hierarchy.h"
 #include "run/export.h"
 
 #define MASK_NAME "ACTION_MASK"
@@ -111,6 +112,19 @@ static void put_memory(FILE *out, const trop_policy *policy)
     fputs("    } memory;\n", out);
 }
 
+/* Returns the widest layer of any level. */
+static int put_turns(FILE *out, const trop_hierarchy *h)
+{
+    int widest = 0;
+    fprintf(out,
+            "    struct {\n        int attempts_left, is_timed;\n        float goal[%d];\n"
+            "    } turns[%d]; /* Of each level, from the one that acts up. */\n",
+            h->goal_size, h->top + 1);
+    for (int level = 0; level <= h->top; level++)
+        widest = TROP_MAX(widest, widest_layer(h->levels[level]));
+    return widest;
+}
+
 static void put_state(FILE *out, const trop_export *e)
 {
     const trop_policy *policy = e->policy;
@@ -130,7 +144,8 @@ static void put_state(FILE *out, const trop_export *e)
                 policy->spaces.action.size, policy->spaces.action.size);
     if (trop_export_keeps_features(policy))
         fprintf(out, "    float features[%d];\n", feature_room(&policy->network));
-    fprintf(out, "    float layers[2][%d];\n} %s_state;\n\n", widest_layer(policy), e->name);
+    int widest = policy->hierarchy ? put_turns(out, policy->hierarchy) : widest_layer(policy);
+    fprintf(out, "    float layers[2][%d];\n} %s_state;\n\n", widest, e->name);
 }
 
 static void put_functions(FILE *out, const trop_export *e)

@@ -231,6 +231,16 @@ static void put_choices(FILE *out, const trop_policy *policy, char outputs)
     }
 }
 
+void trop_export_network(FILE *out, const trop_policy *policy, char features)
+{
+    char outputs = put_layers(out, policy, features);
+    if (trop_acts_within_support(policy))
+        put_support(out, policy, outputs);
+    if (policy->senses.plan.actions.continuous)
+        put_amounts(out, policy, outputs);
+    put_choices(out, policy, outputs);
+}
+
 static void put_functions(FILE *out, const trop_export *e)
 {
     const trop_policy *policy = e->policy;
@@ -243,12 +253,7 @@ static void put_functions(FILE *out, const trop_export *e)
     char features = put_encoder(out, policy);
     if (trop_acts_within_support(policy))
         put_behaviour(out, &policy->behaviour);
-    char outputs = put_layers(out, policy, features);
-    if (trop_acts_within_support(policy))
-        put_support(out, policy, outputs);
-    if (policy->senses.plan.actions.continuous)
-        put_amounts(out, policy, outputs);
-    put_choices(out, policy, outputs);
+    trop_export_network(out, policy, features);
     fputs("}\n", out);
 }
 
@@ -259,17 +264,21 @@ static trop_status put_code(FILE *out, const trop_export *e)
     size_t size;
     FILE *draft = open_memstream(&code, &size);
     bool is_whole = draft;
+    trop_status status = TROP_OK;
     if (draft) {
-        put_functions(draft, e);
+        if (e->policy->hierarchy)
+            status = trop_export_levels(draft, e);
+        else
+            put_functions(draft, e);
         is_whole = !ferror(draft);
         is_whole &= fclose(draft) == 0;
     }
     if (is_whole) {
-        trop_export_helpers(out, code, e->policy->network.plan.activation);
+        trop_export_helpers(out, code, e->policy->options.activation);
         fputs(code, out);
     }
     free(code);
-    return is_whole ? TROP_OK : trop_fail(TROP_FAILED, "out of memory for the policy's code");
+    return is_whole ? status : trop_fail(TROP_FAILED, "out of memory for the policy's code");
 }
 
 trop_status trop_export_source(FILE *out, const void *context)
@@ -277,10 +286,12 @@ trop_status trop_export_source(FILE *out, const void *context)
     const trop_export *e = context;
     if (e->policy->network.plan.norm == TROP_LAYER_NORM)
         return trop_fail(TROP_BAD_INPUT, "a policy with layer norm cannot be exported as C");
+    bool is_plain = e->policy->senses.is_raw && !e->policy->hierarchy;
     fprintf(out,
             TROP_EXPORT_MARK " " TROP_VERSION ". The numbers come first, and the code last. */\n"
                              "#include \"%s\"\n\n#include <math.h>\n%s\n",
-            e->header_name, e->policy->senses.is_raw ? "" : "#include <string.h>\n");
-    TROP_TRY(trop_export_numbers(out, e));
+            e->header_name, is_plain ? "" : "#include <string.h>\n");
+    if (!e->policy->hierarchy)
+        TROP_TRY(trop_export_numbers(out, e));
     return put_code(out, e);
 }

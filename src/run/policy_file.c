@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "rl/hierarchy.h"
 #include "run/stored.h"
 
 static const trop_format format = {"tropism policy", "1"};
@@ -34,7 +35,7 @@ double trop_saved_score(const char *path)
 
 static trop_status rebuild(trop_arena *arena, const trop_safetensors *contents, trop_policy **out)
 {
-    const trop_option_group *const groups[] = {&trop_policy_group, NULL};
+    const trop_option_group *const groups[] = {&trop_policy_group, &trop_hierarchy_group, NULL};
     trop_settings settings;
     trop_policy_plan plan;
     TROP_TRY(trop_stored_plan(contents, arena, &plan));

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "format/crc32c.h"
 #include "run/stored.h"
 
@@ -24,17 +25,19 @@ typedef struct {
     char text[PATH_MAX + 64];
 } file_path;
 
-static file_path folder_in(const char *run)
+static file_path folder_in(const char *run, int replay)
 {
     file_path path;
     snprintf(path.text, sizeof path.text, "%s/replay", run);
+    if (replay)
+        trop_append(path.text, sizeof path.text, "-%d", replay);
     return path;
 }
 
-static file_path file_in(const char *run, int64_t number)
+static file_path file_in(const char *run, int replay, int64_t number)
 {
-    file_path path;
-    snprintf(path.text, sizeof path.text, "%s/replay/%06lld.safetensors", run, (long long)number);
+    file_path path = folder_in(run, replay);
+    trop_append(path.text, sizeof path.text, "/%06lld.safetensors", (long long)number);
     return path;
 }
 
@@ -47,21 +50,28 @@ static int64_t number_in(const char *name)
     return is_ours && isdigit((unsigned char)*name) && number < INT32_MAX ? number : -1;
 }
 
-trop_status trop_replay_files_init(trop_replay_files *files, trop_arena *arena, int streams,
-                                   const char *run)
+static void start_after_old_files(trop_filed_replay *files, const char *run)
 {
-    *files = (trop_replay_files){.filed = TROP_NEW(arena, int64_t, streams)};
-    DIR *listing = opendir(folder_in(run).text);
+    DIR *listing = opendir(folder_in(run, files->replay).text);
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
         files->first = files->end = TROP_MAX(files->end, number_in(entry->d_name) + 1);
     if (listing)
         closedir(listing);
+}
+
+trop_status trop_replay_files_init(trop_replay_files *files, trop_arena *arena, int streams,
+                                   const char *run)
+{
+    for (int i = 0; i < TROP_COUNT(files->each); i++) {
+        files->each[i] = (trop_filed_replay){i, .filed = TROP_NEW(arena, int64_t, i ? 1 : streams)};
+        start_after_old_files(&files->each[i], run);
+    }
     return arena->status;
 }
 
-void trop_replay_files_sweep(const trop_replay_files *files, const char *run)
+static void sweep(const trop_filed_replay *files, const char *run)
 {
-    DIR *listing = opendir(folder_in(run).text);
+    DIR *listing = opendir(folder_in(run, files->replay).text);
     if (!listing)
         return;
     for (const struct dirent *entry; (entry = readdir(listing));) {
@@ -70,7 +80,13 @@ void trop_replay_files_sweep(const trop_replay_files *files, const char *run)
             unlinkat(dirfd(listing), entry->d_name, 0);
     }
     closedir(listing);
-    rmdir(folder_in(run).text); /* If it is empty. */
+    rmdir(folder_in(run, files->replay).text); /* If it is empty. */
+}
+
+void trop_replay_files_sweep(const trop_replay_files *files, const char *run)
+{
+    for (int i = 0; i < TROP_COUNT(files->each); i++)
+        sweep(&(trop_filed_replay){i, files->each[i].first, files->each[i].end}, run);
 }
 
 static int64_t rows_held(const trop_replay *replay, int stream)
@@ -83,14 +99,14 @@ static int64_t oldest_row(const trop_replay *replay, int stream)
     return replay->written[stream] - rows_held(replay, stream);
 }
 
-static int64_t first_unfiled(const trop_replay_files *files, const trop_replay *replay, int stream)
+static int64_t first_unfiled(const trop_filed_replay *files, const trop_replay *replay, int stream)
 {
     return TROP_MAX(files->filed[stream], oldest_row(replay, stream));
 }
 
 /* Copies rows that no file holds into a store: at most so many of a stream, and not its last
  * `spared`. */
-static trop_status cut_piece(const trop_replay_files *files, const trop_replay *replay,
+static trop_status cut_piece(const trop_filed_replay *files, const trop_replay *replay,
                              int64_t most, int spared, trop_store *store, piece *out)
 {
     int streams = replay->plan.streams;
@@ -156,7 +172,7 @@ static int64_t run_checksum_on(int64_t checksum, const piece *p)
 }
 
 /* A stream's last row is not filed, as the next step may rewrite it. */
-static bool is_a_file_due(const trop_replay_files *files, const trop_replay *replay)
+static bool is_a_file_due(const trop_filed_replay *files, const trop_replay *replay)
 {
     int64_t rows = 0;
     for (int s = 0; s < replay->plan.streams; s++)
@@ -164,7 +180,7 @@ static bool is_a_file_due(const trop_replay_files *files, const trop_replay *rep
     return rows * (int64_t)replay->layout.row_bytes > MOST_BYTES_IN_CHECKPOINT;
 }
 
-static trop_status write_file(trop_replay_files *files, const trop_replay *replay, const char *run,
+static trop_status write_file(trop_filed_replay *files, const trop_replay *replay, const char *run,
                               trop_store *store)
 {
     /* A file's rows are copied first, which must add little to the memory that the replay takes. */
@@ -174,9 +190,9 @@ static trop_status write_file(trop_replay_files *files, const trop_replay *repla
         TROP_MAX(bytes, (int64_t)2 * MOST_BYTES_IN_CHECKPOINT) / row_bytes / replay->plan.streams;
     piece p;
     TROP_TRY(cut_piece(files, replay, TROP_MAX(most, 1), 1, store, &p));
-    TROP_TRY(trop_make_folders(folder_in(run).text));
-    TROP_TRY(trop_stored_save((trop_store *[]){store, NULL}, file_in(run, files->end).text,
-                              &(trop_label){format}));
+    TROP_TRY(trop_make_folders(folder_in(run, files->replay).text));
+    TROP_TRY(trop_stored_save((trop_store *[]){store, NULL},
+                              file_in(run, files->replay, files->end).text, &(trop_label){format}));
     files->end++;
     files->after = run_checksum_on(files->after, &p);
     for (int s = 0; s < replay->plan.streams; s++)
@@ -186,13 +202,15 @@ static trop_status write_file(trop_replay_files *files, const trop_replay *repla
 
 /* Gives up the oldest files, for as long as the replay has overwritten all their rows. If one is
  * lost or damaged they are all given up, and their rows are filed again from memory. */
-static void drop_old_files(trop_replay_files *files, const trop_replay *replay, const char *run)
+static void drop_old_files(trop_filed_replay *files, const trop_replay *replay, const char *run)
 {
     for (bool is_old = true; is_old && files->first < files->end;) {
         trop_safetensors_file file;
         piece p;
-        if (open_piece(&file, file_in(run, files->first).text, replay, &p) != TROP_OK) {
-            *files = (trop_replay_files){files->end, files->end, .filed = files->filed};
+        if (open_piece(&file, file_in(run, files->replay, files->first).text, replay, &p) !=
+            TROP_OK) {
+            *files =
+                (trop_filed_replay){files->replay, files->end, files->end, .filed = files->filed};
             memset(files->filed, 0, sizeof *files->filed * replay->plan.streams);
             return;
         }
@@ -206,7 +224,7 @@ static void drop_old_files(trop_replay_files *files, const trop_replay *replay, 
     }
 }
 
-static void name_files(trop_replay_files *files, trop_store *store)
+static void name_files(trop_filed_replay *files, trop_store *store)
 {
     TROP_KEEP(store, "replay.first_file", &files->first, 1);
     TROP_KEEP(store, "replay.end_file", &files->end, 1);
@@ -234,8 +252,8 @@ static trop_status name_priorities(const trop_replay *replay, trop_store *store)
     return TROP_OK;
 }
 
-trop_status trop_replay_files_write(trop_replay_files *files, const trop_replay *replay,
-                                    const char *run, trop_store *checkpoint)
+static trop_status write_replay(trop_filed_replay *files, const trop_replay *replay,
+                                const char *run, trop_store *checkpoint)
 {
     drop_old_files(files, replay, run);
     while (is_a_file_due(files, replay)) {
@@ -259,20 +277,20 @@ static void put_piece(trop_replay *replay, const piece *p)
             memcpy(trop_replay_row(replay, (trop_row_id){s, p->first[s] + i}), from, row_bytes);
 }
 
-static trop_status read_files(const trop_replay_files *files, trop_replay *replay, const char *run)
+static trop_status read_files(const trop_filed_replay *files, trop_replay *replay, const char *run)
 {
     int64_t checksum = files->before;
     for (int64_t number = files->first; number < files->end; number++) {
         trop_safetensors_file file;
         piece p;
-        TROP_TRY(open_piece(&file, file_in(run, number).text, replay, &p));
+        TROP_TRY(open_piece(&file, file_in(run, files->replay, number).text, replay, &p));
         checksum = run_checksum_on(checksum, &p);
         put_piece(replay, &p);
         trop_safetensors_close(&file);
     }
     if (checksum != files->after)
         return trop_fail(TROP_BAD_INPUT, "the files in %s are not those that were saved with it",
-                         folder_in(run).text);
+                         folder_in(run, files->replay).text);
     return TROP_OK;
 }
 
@@ -288,8 +306,8 @@ static trop_status read_priorities(trop_replay *replay, const trop_safetensors *
     return TROP_OK;
 }
 
-trop_status trop_replay_files_read(trop_replay_files *files, trop_replay *replay, const char *run,
-                                   const trop_safetensors *checkpoint)
+static trop_status read_replay(trop_filed_replay *files, trop_replay *replay, const char *run,
+                               const trop_safetensors *checkpoint)
 {
     trop_store names = {0};
     name_files(files, &names);
@@ -305,4 +323,54 @@ trop_status trop_replay_files_read(trop_replay_files *files, trop_replay *replay
     put_piece(replay, &newest);
     memcpy(files->filed, newest.first, sizeof *files->filed * replay->plan.streams);
     return replay->plan.is_prioritised ? read_priorities(replay, checkpoint) : TROP_OK;
+}
+
+/* NULL if there is none. */
+static trop_replay *replay_of(const trop_learner *learner, int number)
+{
+    const trop_learner *owner = number ? learner->inner[number - 1] : learner;
+    return owner ? owner->replay : NULL;
+}
+
+/* In a checkpoint, the arrays of replay 1 have names that start with "1.", and so on. */
+trop_status trop_replay_files_write(trop_replay_files *files, const trop_learner *learner,
+                                    const char *run, trop_store *checkpoint)
+{
+    for (int i = 0; i < TROP_COUNT(files->each); i++) {
+        trop_entry *last = checkpoint->last;
+        if (!replay_of(learner, i))
+            continue;
+        TROP_TRY(write_replay(&files->each[i], replay_of(learner, i), run, checkpoint));
+        for (trop_entry *e = last ? last->next : checkpoint->first; i && e; e = e->next)
+            e->array.name = trop_arena_print(&checkpoint->arena, "%d.%s", i, e->array.name);
+    }
+    return checkpoint->arena.status;
+}
+
+static trop_status read_inner_replay(trop_filed_replay *files, trop_replay *replay, const char *run,
+                                     const trop_safetensors *checkpoint)
+{
+    trop_arena arena = {0};
+    trop_array *arrays = TROP_NEW(&arena, trop_array, checkpoint->array_count);
+    trop_safetensors own = {.arrays = arrays};
+    for (int i = 0; arrays && i < checkpoint->array_count; i++) {
+        trop_array array = checkpoint->arrays[i];
+        if (array.name[0] != '0' + files->replay || array.name[1] != '.')
+            continue;
+        array.name += 2;
+        arrays[own.array_count++] = array;
+    }
+    trop_status status = arrays ? read_replay(files, replay, run, &own) : TROP_FAILED;
+    trop_arena_free(&arena);
+    return status;
+}
+
+trop_status trop_replay_files_read(trop_replay_files *files, trop_learner *learner, const char *run,
+                                   const trop_safetensors *checkpoint)
+{
+    for (int i = 0; i < TROP_COUNT(files->each); i++)
+        if (replay_of(learner, i))
+            TROP_TRY((i ? read_inner_replay : read_replay)(&files->each[i], replay_of(learner, i),
+                                                           run, checkpoint));
+    return TROP_OK;
 }

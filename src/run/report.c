@@ -84,7 +84,7 @@ static int make_row(trop_agent *agent, const assessment *seen, double *values)
         COLUMN("held_out/baseline_error", seen->held_out.baseline_error);
         COLUMN("held_out/td_error", seen->held_out.td_error);
     }
-    if (agent->teaching.is_needed)
+    if (trop_options_get(agent->options, "teacher_decay"))
         COLUMN("rollout/teacher_share",
                trop_teacher_share(&agent->teaching, agent->learner->rounds));
     COLUMN("train/n_updates", p->updates);
@@ -97,7 +97,7 @@ static trop_status add_row(trop_agent *agent, const assessment *seen)
 {
     double values[TROP_MOST_TAGS];
     agent->logged_at = agent->actor.now.steps;
-    TROP_TRY(trop_metrics_collect(&agent->learner->training.metrics));
+    TROP_TRY(trop_learner_collect_metrics(agent->learner));
     make_row(agent, seen, values);
     trop_episodes_forget_rewards(&agent->episodes);
     return trop_folder_add_row(&agent->folder, agent->logged_at, values);

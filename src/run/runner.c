@@ -178,7 +178,7 @@ static trop_status run(trop_agent *agent, const trop_watcher *watcher)
         TROP_TRY(agent->data.is_offline ? take_offline_step(agent) : take_step(agent));
         TROP_TRY(report_steps(agent, first, before));
     }
-    return trop_training_check(&agent->learner->training);
+    return trop_learner_check(agent->learner);
 }
 
 /* Saving what there is must not hide why the run stopped. The last row comes after the checkpoint,

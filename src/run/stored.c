@@ -7,7 +7,9 @@
 static const trop_option kind_option = {
     .type = TROP_OPTION_CHOICE,
     .name = "kind",
-    .choices = "none|squashed_gaussian|deterministic|gaussian|categorical|action_values"};
+    .choices =
+        "none|squashed_gaussian|deterministic|gaussian|categorical|action_values|goal_levels|"
+        "reward_levels|cloned_levels"};
 
 static const char *kind_name(trop_arena *arena, trop_policy_kind kind)
 {

@@ -1,6 +1,7 @@
 #include "run/teacher.h"
 
 #include "base/text.h"
+#include "rl/level_actors.h"
 
 #define TROP_OPTIONS_STRUCT trop_teacher_options
 static const trop_option_group group = TROP_OPTION_GROUP(TROP_TEACHER_OPTIONS);
@@ -36,6 +37,12 @@ trop_status trop_teaching_start(trop_teaching *teaching, trop_store *store, cons
     int64_t streams = actor->plan.streams;
     teaching->labels = TROP_NEW(&store->arena, float, streams * spaces->action.size);
     teaching->taken = TROP_NEW(&store->arena, float, spaces->action.size);
+    teaching->student = actor->policy->plan.algorithm;
+    teaching->may_be_absent = actor->policy->plan.kind == TROP_REWARD_LEVELS;
+    if (teaching->may_be_absent)
+        TROP_KEEP(store, "teacher.may_be_absent", &teaching->may_be_absent, 1);
+    if (teaching->policy)
+        TROP_TRY(trop_check_teachable(actor->policy));
     trop_store_random(store, "teacher.random", seed, &teaching->random);
     if (teaching->policy)
         TROP_TRY(blame(teaching, trop_policy_suits(teaching->policy, spaces, env_id)));
@@ -47,14 +54,29 @@ trop_status trop_teaching_start(trop_teaching *teaching, trop_store *store, cons
     return store->arena.status;
 }
 
+trop_status trop_check_teachable(const trop_policy *student)
+{
+    if (!student->hierarchy || student->hierarchy->top == 1)
+        return TROP_OK;
+    return trop_fail(TROP_BAD_INPUT,
+                     "levels is %d, but a teacher's turns show only a planner and a controller; "
+                     "use 2 levels, or no teacher",
+                     student->hierarchy->top + 1);
+}
+
+static bool has_teacher(const trop_teaching *teaching)
+{
+    return teaching->policy || teaching->function.act;
+}
+
 trop_status trop_teaching_check(const trop_teaching *teaching)
 {
-    if (!teaching->is_needed || teaching->policy || teaching->function.act)
+    if (!teaching->is_needed || teaching->may_be_absent || has_teacher(teaching))
         return TROP_OK;
-    return trop_fail(
-        TROP_BAD_INPUT,
-        "dagger has no teacher; name a run with the option teacher, or give a function "
-        "(again, after loading) in Python or by trop_agent_set_teacher");
+    return trop_fail(TROP_BAD_INPUT,
+                     "%s has no teacher; name a run with the option teacher, or give a function "
+                     "(again, after loading) in Python or by trop_agent_set_teacher",
+                     teaching->student);
 }
 
 double trop_teacher_share(const trop_teaching *teaching, int64_t round)
@@ -116,12 +138,31 @@ static void tell_action(trop_teaching *teaching, int stream, const float *env_ac
                             teaching->taken);
 }
 
+/* In a hierarchy the teacher plays whole turns, and the rows get what was really done. */
+static trop_status act_in_turns(trop_teaching *teaching, trop_actor *actor,
+                                const float *observations)
+{
+    size_t streams = actor->plan.streams, size = actor->policy->spaces.action.size;
+    teaching->may_be_absent = false;
+    actor->levels->has_teacher = true;
+    TROP_TRY(trop_actor_act(actor, observations));
+    trop_policy_from_env(actor->policy, teaching->labels, streams, teaching->labels);
+    TROP_TRY(trop_follow_teacher(actor, teaching->labels));
+    for (size_t i = 0; teaching->memories && i < streams; i++)
+        tell_action(teaching, (int)i, actor->env_action + i * size);
+    return TROP_OK;
+}
+
 trop_status trop_act_taught(trop_teaching *teaching, trop_actor *actor, const float *observations,
                             int64_t round)
 {
     const trop_spaces *spaces = &actor->policy->spaces;
     size_t size = spaces->action.size;
+    if (teaching->may_be_absent && !has_teacher(teaching))
+        return trop_actor_act(actor, observations);
     TROP_TRY(ask(teaching, spaces, observations, actor->plan.streams));
+    if (actor->levels)
+        return act_in_turns(teaching, actor, observations);
     TROP_TRY(trop_actor_act(actor, observations));
     trop_policy_from_env(actor->policy, teaching->labels, actor->plan.streams, actor->action);
     double share = trop_teacher_share(teaching, round);

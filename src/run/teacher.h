@@ -14,6 +14,8 @@ typedef struct {
 /* All zero, it is that of an algorithm which has none. */
 typedef struct {
     bool is_needed;
+    const char *student;
+    int64_t may_be_absent; /* For hac-teacher, until one has acted. */
     trop_teacher_options options;
     trop_policy *policy;   /* This, */
     trop_teacher function; /* or this. */
@@ -30,6 +32,9 @@ void trop_teaching_free(trop_teaching *teaching);
 /* Refuses a policy that was made for other spaces than the actor's. */
 trop_status trop_teaching_start(trop_teaching *teaching, trop_store *store, const trop_actor *actor,
                                 const char *env_id, uint64_t seed);
+
+/* Refuses a hierarchy of more than two levels. */
+trop_status trop_check_teachable(const trop_policy *student);
 
 /* Refuses if a teacher is needed and there is none. */
 trop_status trop_teaching_check(const trop_teaching *teaching);

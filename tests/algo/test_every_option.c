@@ -26,6 +26,7 @@ typedef struct {
 #define PRIORITISED "prioritized_replay=true"
 #define ON_POLICY "a2c ppo"
 #define CLONING "bc dagger"
+#define HIERARCHIES "hac hac-teacher hdagger"
 #define SOFT "sac crossq"
 #define REMEMBERING "recurrent=gru recurrent_size=4 sequence_length=4"
 #define WINDOWED REMEMBERING " burn_in=1 batch_windows=2"
@@ -56,9 +57,9 @@ static const option_case cases[] = {
     {"sign_rewards", "true"},
     {"terminal_on_life_loss", .given = "test_structured_learning.py", .effect = ELSEWHERE},
     {"normalize", "observations"},
-    {"normalize", "rewards", .but = CLONING},
-    {"normalize", "true", "normalize=rewards", .but = CLONING},
-    {"normalize", "true", "normalize=observations", .but = CLONING},
+    {"normalize", "rewards", .but = CLONING " " HIERARCHIES},
+    {"normalize", "true", "normalize=rewards", .but = CLONING " " HIERARCHIES},
+    {"normalize", "true", "normalize=observations", .but = CLONING " " HIERARCHIES},
     {"clip_obs", "0.5", "normalize=true"},
     {"clip_reward", "0.1", "normalize=true"},
 
@@ -100,7 +101,8 @@ static const option_case cases[] = {
 
     {"learning_starts", "40"},
     {"warmup_actions", "policy", "exploration_initial_eps=0.5", "dqn"},
-    {"warmup_actions", "policy", "warmup_actions=random", "ddpg td3 td3bc iql support " SOFT},
+    {"warmup_actions", "policy", "warmup_actions=random",
+     "ddpg td3 td3bc iql support hac hac-teacher " SOFT},
     {"warmup_burst", "true"},
     {"buffer_size", "15"},
     {"batch_size", "5"},
@@ -173,6 +175,29 @@ static const option_case cases[] = {
     {"teacher", .given = "algo/test_offline.c", .effect = ELSEWHERE},
     {"teacher_decay", .given = "algo/test_offline.c", .effect = ELSEWHERE},
 
+    {"levels", "3", NULL, "hac"},
+    {"levels", .given = "test_hierarchies.py", "hac-teacher", ELSEWHERE},
+    {"attempts", "2"},
+    {"subgoal_entries", .given = "test_hierarchies.py", .effect = ELSEWHERE},
+    {"hidden_entries", "0"},
+    {"subgoal_low", "-1"},
+    {"subgoal_high", "1"},
+    {"subgoal_thresholds", "1", "teacher_share=0.3", "hac-teacher hdagger"},
+    {"subgoal_thresholds", "1", NULL, "hac"},
+    {"subgoal_angles", "0", "subgoal_low=-9 subgoal_high=9", "hac hac-teacher"},
+    {"subgoal_angles", .given = "algo/test_hierarchy.c", "hdagger", ELSEWHERE},
+    {"goal", "-1"},
+    {"goal_thresholds", "1", "subgoal_thresholds=0.3"},
+    {"hindsight_goals", "2"},
+    {"random_choices", "0.7"},
+    {"test_rate", "0.8"},
+    {"teacher_share", "0.2"},
+    {"teacher_noise", "0.5"},
+    {"subgoal_reward_low", "-1"},
+    {"subgoal_reward_high", "1"},
+    {"miss_penalty", "1", "test_rate=0.8"},
+    {"imitation", "0"},
+
     {"rollout_episodes", "1"},
     {"returns", "monte_carlo", "gae_lambda=0.9"},
     {"gae_lambda", "0.5"},
@@ -198,6 +223,7 @@ static const char *const tiny[][2] = {
     {"buffer_size", "buffer_size=200 train_freq=2"},
     {"learning_starts", "learning_starts=20"},
     {"teacher", "gradient_steps=1"},
+    {"attempts", "attempts=3"},
     /* Those that are made for data act too, so that all their options count. */
     {"alpha", "data_share=0.5"},
     {"expectile", "data_share=0.5"},

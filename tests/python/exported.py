@@ -19,7 +19,7 @@ CORTEX_M4 = shlex.split(
     "clang --target=thumbv7em-none-eabihf -mcpu=cortex-m4 -mfpu=fpv4-sp-d16"
     " -isystem /usr/include/newlib"
 )
-LIBC = {"tanhf", "expf", "memset", "memmove"}
+LIBC = {"tanhf", "expf", "remainderf", "memset", "memmove"}
 GUARD_BYTES = 1 << 16
 
 

@@ -50,7 +50,7 @@ def test_every_option_that_help_shows_is_a_flag_that_takes_its_default(native):
             flags += ["--teacher", "teacher"]
         elif "--data" in flags and "--prioritized-replay" not in flags:
             flags += ["--data", "steps.safetensors"]
-        env = "CartPole-v0" if algorithm == "dqn" else "Pendulum-v1"
+        env = {"dqn": "CartPole-v0", "hac": "GoalPendulum-v0"}.get(algorithm, "Pendulum-v1")
         short = ("--steps", 3, "--n-eval-episodes", 1, "--eval-freq", 0)
         assert native.json("train", algorithm, env, *flags, *short)["steps"] == 3
 

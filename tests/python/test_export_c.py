@@ -12,6 +12,7 @@ from exported import STRICT, act, act_in_c
 
 BRIEFLY = shlex.split("--preset none --steps 400 --eval-freq 0 --n-eval-episodes 1 --threads 1")
 ROWS = 1000
+HIERARCHIES = ("hac", "hac-teacher", "hdagger")  # test_hierarchies.py exports these.
 
 
 def check_export(command, observations, name="policy"):
@@ -32,7 +33,7 @@ def normal_rows(size):
 def test_every_algorithm_with_its_default_policy(native_in, native, tmp_path):
     names = [line.split()[0] for line in native("list", "algos").stdout.splitlines()]
     assert "sac" in names
-    for name in names:
+    for name in (name for name in names if name not in HIERARCHIES):
         (tmp_path / name).mkdir()
         command = native_in(tmp_path / name)
         options = {option["name"] for option in command.json("help", name)["options"]}

@@ -62,8 +62,10 @@ def test_every_algorithm_has_a_class_with_its_options(native, algorithm):
     if "data" in defaults:
         native("collect", "random", task, "--steps", 10, "--out", "steps.safetensors")
         inputs = {"data": native.folder / "steps.safetensors"}
+    if "goal" in defaults:
+        inputs = {"goal": [1, 0, 0], "goal_thresholds": [0.1, 0.1, 1]}
     spelled_out, plain = kind(task, **defaults | inputs), kind(task, preset=None, **inputs)
-    assert spelled_out.predict(observation) == plain.predict(observation)
+    np.testing.assert_equal(spelled_out.predict(observation), plain.predict(observation))
 
 
 def test_a_type_checker_knows_the_keywords(tmp_path):

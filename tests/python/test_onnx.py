@@ -38,7 +38,8 @@ def run_onnx(path, rows):
 
 
 def test_every_algorithm_has_a_case():
-    assert {name.lower() for name, *_ in CASES} == set(algorithms())
+    hierarchies = {"hac", "hac-teacher", "hdagger"}
+    assert {name.lower() for name, *_ in CASES} == set(algorithms()) - hierarchies
 
 
 @pytest.mark.parametrize(("name", "observations", "actions", "options"), CASES)

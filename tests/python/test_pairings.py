@@ -36,6 +36,12 @@ BRIEFLY = {
     "batch_size": 2,
     "learning_starts": 8,
     "train_freq": 1,
+    "attempts": 2,
+    "subgoal_entries": 0,
+    "subgoal_low": -1,
+    "subgoal_high": 1,
+    "goal": 0,
+    "goal_thresholds": 0.1,
 }
 
 
@@ -103,7 +109,7 @@ class Lab:
         return folder, self.run(*words)
 
     def column(self, algorithm):
-        """The features that work. All that is trained must export, too."""
+        """The features that work. All that is trained must export, but a hierarchy as ONNX."""
         working, unfit = set(), []
         for title, feature in FEATURES.items():
             actions = next((a for a in feature.actions if a not in unfit), feature.actions[0])
@@ -113,9 +119,11 @@ class Lab:
                 assert re.search(feature.refusal, refusal), refusal
                 unfit += [actions] if len(feature.actions) == 1 and feature.make is Spaced else []
                 continue
-            for form, file in EXPORTS.values():
-                assert self.run("export", folder, "--format", form, "--out", file) is None
-            working |= {title, *EXPORTS}
+            working.add(title)
+            for export, (form, file) in EXPORTS.items():
+                refusal = self.run("export", folder, "--format", form, "--out", file)
+                assert refusal is None or (form == "onnx" and "a hierarchy" in refusal), refusal
+                working |= set() if refusal else {export}
         return frozenset(working)
 
 

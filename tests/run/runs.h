@@ -32,6 +32,9 @@ static const short_run short_runs[] = {
     {"Pendulum-v1", "td3bc" REPLAY "data_share=0.5 frame_stack=2"},
     {"Pendulum-v1", "iql batch_size=8 held_out=0.2"},
     {"Pendulum-v1", "support batch_size=8 target_action=truncated sarsa_fraction=0.1"},
+    {"GoalPendulum-v0", "hac" REPLAY "levels=3 attempts=3 n_envs=2"},
+    {"Pendulum-v1", "hac-teacher" REPLAY "prioritized_replay=true"},
+    {"Pendulum-v1", "hdagger batch_size=8 attempts=5 teacher_noise=0.1"},
     {"CartPole-v0", "dagger batch_size=8 train_freq=10 gradient_steps=5 n_envs=2"},
     {"ConnectFour-v0", "dqn" REPLAY WINDOWS "recurrent=gru prioritized_replay=true n_steps=2"},
     {"ConnectFour-v0", "ppo n_steps=25 n_envs=2 n_epochs=2 recurrent=lstm recurrent_size=8 "

@@ -61,7 +61,7 @@ TEST(rows_are_written_once_and_removed_once_overwritten)
         assert_int_equal(trop_path_exists(path_in(folder, "replay/000000.safetensors")), i == 0);
     }
     /* The ring is 3.3 MB, and so small a replay is filed 2 MiB at a time. */
-    assert_int_equal(agent->replay_files.end - agent->replay_files.first, 2);
+    assert_int_equal(agent->replay_files.each->end - agent->replay_files.each->first, 2);
     trop_agent_free(agent);
 }
 

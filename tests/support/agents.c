@@ -24,8 +24,20 @@ static bool option_is(const trop_options *options, const char *name, const char 
     return trop_options_get(options, name) && strcmp(trop_options_get(options, name), value) == 0;
 }
 
+static void supply_subgoals(trop_options *options)
+{
+    static const char *const given[][2] = {{"subgoal_entries", "0"}, {"subgoal_low", "-3"},
+                                           {"subgoal_high", "3"},    {"attempts", "3"},
+                                           {"goal", "0.5"},          {"goal_thresholds", "0.3"}};
+    for (int i = 0; i < TROP_COUNT(given); i++)
+        if (option_is(options, given[i][0], "auto"))
+            assert_ok(trop_options_set(options, given[i][0], given[i][1]));
+}
+
 void supply_inputs(trop_options *options, trop_env_source env)
 {
+    if (strncmp(env.id, "Goal", 4) != 0)
+        supply_subgoals(options);
     if (option_is(options, "data", "random") ||
         (options->algorithm->needs_data && option_is(options, "data", "none"))) {
         const char *path = scratch_path("random.safetensors");
@@ -86,7 +98,7 @@ const trop_array *stored(const trop_agent *agent, const char *name)
 double metric(trop_agent *agent, const char *name)
 {
     trop_metrics *metrics = &agent->learner->training.metrics;
-    assert_ok(trop_metrics_collect(metrics));
+    assert_ok(trop_learner_collect_metrics(agent->learner));
     for (int i = 0; i < metrics->count; i++)
         if (strcmp(metrics->names[i], name) == 0)
             return metrics->values[i];

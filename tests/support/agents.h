@@ -9,7 +9,8 @@
 trop_options *options_from(const char *words);
 
 /* Gives options what their algorithm cannot do without: a dataset of random steps, which
- * "data=random" also asks for, or an untrained teacher. The functions below do so themselves. */
+ * "data=random" also asks for, an untrained teacher, or a goal and a box for subgoals. The
+ * functions below do so themselves. */
 void supply_inputs(trop_options *options, trop_env_source env);
 
 /* An agent with the options that these words, once formatted, give. */

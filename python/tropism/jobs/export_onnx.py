@@ -21,6 +21,8 @@ LARGEST_FILE = 2**31 - 2**20  # Protobuf's limit, less room for the graph.
 def run(run: str, out: str) -> Reply:
     policy = Policy.load(run)
     file = PolicyFile(Path(run))
+    if file.kind.endswith("_levels"):
+        raise BadInputError(f"{run} is a hierarchy, which the ONNX export lacks; use --format c")
     if sum(array.nbytes for array in file.arrays.values()) > LARGEST_FILE:
         raise BadInputError(f"the weights of {run} pass the 2 GB that an ONNX file holds")
     graph = network.build(policy, file)
