@@ -54,8 +54,8 @@ TROP_API trop_status trop_agent_save(trop_agent *agent, const char *folder, bool
  *
  * If env or its id is NULL, the environment is the run's own, opened through env's provider.
  * changes is NULL, or "NAME=VALUE"s that end with NULL, for the options that may change in
- * mid-run: steps, device, threads, learning_rate, and those that say when to evaluate, log, save
- * and stop. */
+ * mid-run: steps, device, threads, ray, learning_rate, and those that say when to evaluate, log,
+ * save and stop. */
 TROP_API trop_status trop_agent_load(const char *folder, const trop_env_source *env,
                                      const char *const *changes, trop_agent **out);
 

@@ -4,6 +4,7 @@
 
 #include "tropism/agent.h"
 #include "tropism/catalogue.h"
+#include "tropism/cluster.h"
 #include "tropism/dataset.h"
 #include "tropism/explain.h"
 #include "tropism/export.h"

@@ -6,7 +6,7 @@
 
 extern const trop_algorithm trop_dqn, trop_a2c, trop_ppo, trop_ddpg, trop_td3, trop_sac,
     trop_crossq, trop_bc, trop_td3bc, trop_iql, trop_support, trop_dagger, trop_hac,
-    trop_hac_teacher, trop_hdagger;
+    trop_hac_teacher, trop_hdagger, trop_apex, trop_impala;
 
 /* NULL past the last. */
 const trop_algorithm *trop_algorithm_at(size_t i);

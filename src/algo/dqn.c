@@ -1,5 +1,6 @@
 /* Deep Q-learning (Mnih et al., Nature 518), with double Q-learning (van Hasselt et al.,
- * arXiv:1509.06461) as an option. */
+ * arXiv:1509.06461) as an option. With that, priorities and many actors it is Ape-X (Horgan et al.,
+ * arXiv:1803.00933). */
 #include "algo/algorithms.h"
 #include "algo/off_policy.h"
 
@@ -78,7 +79,10 @@ static trop_status init(trop_learner *learner)
 }
 
 #define FEATURES(X) TROP_DUELING_OPTION(X) TROP_SEQUENCE_REPLAY_OPTIONS(X) TROP_MASK_OPTION(X)
-#define ALL_OPTIONS(X) DQN_OPTIONS(X) FEATURES(X) TROP_EPSILON_OPTIONS(X) TROP_OFF_POLICY_OPTIONS(X)
+#define SHARED_OPTIONS(X) \
+    DQN_OPTIONS(X) FEATURES(X) TROP_OFF_POLICY_OPTIONS(X) TROP_REPLAY_CREW_OPTIONS(X)
+#define ALL_OPTIONS(X) SHARED_OPTIONS(X) TROP_EPSILON_OPTIONS(X)
+#define APEX_OPTIONS(X) SHARED_OPTIONS(X) TROP_EPSILON_LADDER_OPTIONS(X)
 
 const trop_algorithm trop_dqn = {
     .name = "dqn",
@@ -88,6 +92,20 @@ const trop_algorithm trop_dqn = {
     .defaults = TROP_WORDS("learning_rate", "1e-4", "batch_size", "32", "train_freq", "4",
                            "learning_starts", "100", "max_grad_norm", "10",
                            "exploration_initial_eps", "1", "exploration_final_eps", "0.05"),
+    .metrics = TROP_WORDS("train/loss"),
+    .size = sizeof(dqn),
+    .init = init,
+};
+
+const trop_algorithm trop_apex = {
+    .name = "apex",
+    .summary = "Ape-X: dqn with priorities, from many actors that each explore at their own rate",
+    .discrete = TROP_ACTION_VALUES,
+    .options = TROP_OPTION_LIST(APEX_OPTIONS),
+    .defaults = TROP_WORDS("actors", "8", "actor_eps", "0.4", "double_q", "true", "dueling", "true",
+                           "n_steps", "3", "prioritized_replay", "true", "initial_priority",
+                           "error", "samples_per_insert", "8", "learning_starts", "5000",
+                           "learning_rate", "1e-4", "max_grad_norm", "40", "steps", "1000000"),
     .metrics = TROP_WORDS("train/loss"),
     .size = sizeof(dqn),
     .init = init,

@@ -132,8 +132,6 @@ trop_network_plan trop_critic_plan(const trop_learner *learner, int members, int
                               .least_q = (float)learner->options.least_q};
     plan.encoder = policy->network.plan.encoder;
     plan.encoder.starts_from_zero = true;
-    if (!learner->replay)
-        plan.shared_encoder = &policy->network.encoder;
     return plan;
 }
 
@@ -143,6 +141,14 @@ trop_status trop_critics_init(trop_network *critics, trop_learner *learner, int 
     trop_network_plan plan = trop_critic_plan(learner, members, action_size);
     TROP_TRY(trop_network_lay_out(critics, &learner->store, &plan));
     return trop_network_randomise(critics, learner->seed);
+}
+
+trop_status trop_value_init(trop_network *value, trop_learner *learner)
+{
+    trop_network_plan plan = trop_critic_plan(learner, 1, 0);
+    plan.shared_encoder = &learner->policy->network.encoder;
+    TROP_TRY(trop_network_lay_out(value, &learner->store, &plan));
+    return trop_network_randomise(value, learner->seed);
 }
 
 trop_status trop_target_init(trop_network *target, trop_learner *learner,

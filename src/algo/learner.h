@@ -62,6 +62,7 @@ struct trop_learner {
     trop_learner *inner[TROP_MOST_INNER_LEARNERS];
 
     trop_chunk_plan wants;
+    int64_t samples_per_update; /* Set by those that may have many actors. */
     int64_t updates;
     int64_t due;    /* Updates to make before the next chunk. */
     int64_t rounds; /* Rollouts that it has taken. A round is over when nothing is due. */
@@ -118,11 +119,13 @@ static inline trop_tensor trop_uploaded(trop_tape *t, trop_upload upload, const 
     return trop_part(t, upload.all, (int)(array - upload.host), (trop_shape){1, rows, cols});
 }
 
-/* For algorithms: an ensemble that values an observation, with an action of this size. Without a
- * replay it shares the policy's encoder. */
+/* For algorithms: an ensemble that values an observation, with an action of this size. */
 trop_status trop_critics_init(trop_network *critics, trop_learner *learner, int members,
                               int action_size);
 trop_network_plan trop_critic_plan(const trop_learner *learner, int members, int action_size);
+
+/* For algorithms: a value network that shares the policy's encoder. */
+trop_status trop_value_init(trop_network *value, trop_learner *learner);
 
 /* For algorithms: a target network; or, if it is to have none, the network itself without weights
  * to track. */

@@ -357,7 +357,7 @@ trop_status trop_levels_init(trop_levels *self, const trop_levels_plan *plan)
     learner->observe = observe;
     learner->update = update;
     learner->gather_metrics = gather_metrics;
-    learner->wants.layout = trop_layout_of_policy(learner->policy, false);
+    learner->wants.layout = trop_layout_of_policy(learner->policy, TROP_FOR_REPLAY);
     learner->wants.steps = 1;
     TROP_TRY(make_room(self));
     for (int level = 0; level <= h->top; level++) {
@@ -365,7 +365,7 @@ trop_status trop_levels_init(trop_levels *self, const trop_levels_plan *plan)
             if (plan->algorithms[role])
                 TROP_TRY(add_learner(self, role, level));
         declare_metrics(self, level);
-        trop_layout layout = trop_layout_of_policy(h->levels[level], false);
+        trop_layout layout = trop_layout_of_policy(h->levels[level], TROP_FOR_REPLAY);
         self->chunks[level] = (trop_chunk){
             layout, 1, ROWS_PER_LESSON, TROP_NEW(&learner->store.arena, int32_t, 1),
             TROP_NEW(&learner->store.arena, uint8_t, ROWS_PER_LESSON * layout.row_bytes)};

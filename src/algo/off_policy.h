@@ -2,6 +2,7 @@
 #ifndef TROP_ALGO_OFF_POLICY_H
 #define TROP_ALGO_OFF_POLICY_H
 
+#include "algo/crew_options.h"
 #include "algo/logged.h"
 #include "data/windows.h"
 #include "rl/losses.h"
@@ -57,6 +58,8 @@ typedef struct {
     TROP_WARM_UP_OPTIONS(TROP_OPTION_FIELD)
 } trop_off_policy_options;
 
+trop_off_policy_options trop_off_policy_options_of(const trop_settings *settings);
+
 typedef struct {
     trop_observed obs, next_obs;
     trop_tensor action, reward;
@@ -83,13 +86,15 @@ typedef struct {
 struct trop_off_policy {
     trop_learner learner;
     trop_off_policy_options options;
+    trop_crew_options crew;
     trop_off_policy_rule rule;
     trop_replay replay;
     trop_transitions sampled, newest;
     trop_windows windows;      /* In place of `sampled`, for a recurrent policy. */
     trop_hindsight *hindsight; /* NULL without the option her. */
     trop_encodings encodings[2];
-    float *q, *y;
+    float *q, *errors;
+    float *first_errors; /* Of a chunk from the actor that takes turns with it. */
     float *next_actions;
 
     bool is_offline;
@@ -98,6 +103,7 @@ struct trop_off_policy {
     int64_t steps;
     int64_t waited, new_steps; /* Since the last round: train_freq's units, and transitions. */
     int64_t has_started;
+    double owed; /* The part of an update that is due, where updates follow inserts. */
 };
 
 /* `members` is how many critics q has. */
@@ -105,6 +111,28 @@ trop_status trop_off_policy_init(trop_off_policy *self, trop_off_policy_rule rul
 
 /* Call it for a new learner with the option her. The goals must outlast the learner. */
 trop_status trop_use_hindsight(trop_learner *learner, const trop_goals *goals);
+
+/* Leaves the TD errors of these windows, or without any of these transitions, in self->errors. */
+trop_status trop_find_errors(trop_off_policy *self, trop_transitions *transitions,
+                             trop_windows *windows);
+
+/* An update draws a batch, learns from it, and gives what it drew new priorities. With the option
+ * replay_service, another learner draws and prioritises, and this one only hears of inserts. */
+typedef struct {
+    int count;
+    trop_row_id *ids;
+    float *errors;
+} trop_drawn;
+
+typedef struct {
+    int64_t steps, episodes;
+    int64_t held; /* The steps in the replay after them. */
+} trop_inserts;
+
+void trop_draw_batch(trop_off_policy *self);
+trop_drawn trop_drawn_by(const trop_off_policy *self);
+void trop_prioritise_drawn(trop_off_policy *self);
+void trop_count_inserts(trop_learner *learner, const trop_inserts *inserts);
 
 /* Uploads `sampled`, or the windows. */
 trop_batch trop_upload_batch(trop_off_policy *self, trop_tape *t);

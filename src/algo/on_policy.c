@@ -161,14 +161,14 @@ trop_status trop_on_policy_init(trop_on_policy *self, trop_on_policy_rule rule)
 
     learner->observe = observe;
     learner->update = update;
-    learner->wants.layout = trop_layout_of_policy(learner->policy, true);
+    learner->wants.layout = trop_layout_of_policy(learner->policy, TROP_FOR_ROLLOUT);
     learner->wants.steps = (int)self->options.n_steps;
     learner->wants.episodes = (int)self->options.rollout_episodes;
     TROP_TRY(trop_check_batch(learner, self->options.n_steps * learner->wants.streams));
     trop_rollout_plan plan = {learner->wants.layout, learner->wants.streams, learner->wants.steps,
                               rule.batch_size, (int)self->options.sequence_length};
     TROP_TRY(trop_rollout_init(&self->rollout, &learner->store, &plan, learner->seed));
-    TROP_TRY(trop_critics_init(&self->value, learner, 1, 0));
+    TROP_TRY(trop_value_init(&self->value, learner));
     return trop_optimiser_init(&self->optimiser, &learner->training, "total",
                                &learner->optimiser_options, learner->policy->network.weights,
                                self->value.weights);

@@ -97,7 +97,8 @@ static trop_status init(trop_learner *learner)
 #define ALL_OPTIONS(X) \
     OWN_OPTIONS(X) \
     TROP_TARGET_CRITIC_OPTIONS(X) \
-    TROP_ACTOR_CRITIC_OPTIONS(X) SDE_OPTIONS(X) TROP_SEQUENCE_REPLAY_OPTIONS(X)
+    TROP_ACTOR_CRITIC_OPTIONS(X) \
+    SDE_OPTIONS(X) TROP_SEQUENCE_REPLAY_OPTIONS(X) TROP_REPLAY_CREW_OPTIONS(X)
 
 const trop_algorithm trop_sac = {
     .name = "sac",

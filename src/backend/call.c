@@ -313,6 +313,13 @@ OPERANDS(unlstm)
     USES(d_c, PLACES);
 }
 
+OPERANDS(vtrace)
+{
+    size_t rows = (size_t)a->rows * a->unrolls;
+    USES(target, rows), USES(advantage, rows), USES(value, rows);
+    USES(ratio, rows), USES(reward, rows), USES(discount, rows);
+}
+
 OPERANDS(adam_prepare)
 {
     USES(plan, PLACES), USES(loss, 1), USES(fault, 1);

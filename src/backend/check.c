@@ -259,6 +259,8 @@ CASE(gru, CELL, .next_step = cols + variant)
 CASE(lstm, CELL, .next_step = cols + variant)
 CASE(ungru, CELL)
 CASE(unlstm, CELL)
+CASE(vtrace, .ratio = TROP_FILLED(POSITIVE), .rows = 1 + variant, .unrolls = rows * cols,
+     .rho_cap = 0.9F, .trace_cap = 0.6F)
 CASE(adam_prepare, .plan = TROP_FILLED(POSITIVE), .fault = TROP_FILLED(ZEROS), .culprit = 2,
      .mean_rate = 0.1F, .square_rate = 0.01F, .max_norm = 0.5F, .corrects_bias = ODD)
 ADAM_CASE(adam)

@@ -15,6 +15,7 @@
 #include "backend/ops/norms.h"
 #include "backend/ops/patches.h"
 #include "backend/ops/unpack.h"
+#include "backend/ops/vtrace.h"
 
 #define TROP_ELEMENT_OPS(X) \
     TROP_FORMULAS(X) \
@@ -52,6 +53,7 @@
     X(lstm, ) \
     X(ungru, ) \
     X(unlstm, ) \
+    X(vtrace, ) \
     X(adam_prepare, ) \
     X(adam, ) \
     X(adam_track, ) \

@@ -122,21 +122,27 @@ static void tell(worker *w, int state)
         sem_post(&w->alarm);
 }
 
-/* If the system gives no more threads, the pool makes do. Workers leave signals to the program. */
-static void start_workers(trop_pool *pool, int wanted)
+int trop_start_thread(pthread_t *thread, void *(*body)(void *), void *argument)
 {
     sigset_t all, callers;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &callers);
+    int error = pthread_create(thread, NULL, body, argument);
+    pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    return error;
+}
+
+/* If the system gives no more threads, the pool makes do. */
+static void start_workers(trop_pool *pool, int wanted)
+{
     while (pool->started < wanted && pool->started < pool->threads) {
         worker *w = &pool->workers[pool->started - 1];
         sem_init(&w->alarm, 0, 0);
-        if (pthread_create(&w->thread, NULL, work, w) == 0)
+        if (trop_start_thread(&w->thread, work, w) == 0)
             pool->started++;
         else
             pool->threads = pool->started;
     }
-    pthread_sigmask(SIG_SETMASK, &callers, NULL);
 }
 
 static void finish_part(trop_pool *pool, worker *w, double started)

@@ -2,6 +2,7 @@
 #ifndef TROP_BASE_POOL_H
 #define TROP_BASE_POOL_H
 
+#include <pthread.h>
 #include <stdint.h>
 
 #include "base/status.h"
@@ -35,6 +36,9 @@ int trop_usable_cpus(void);
 /* Lowers that, in a process that shares them with its siblings. Call it before any thread starts.
  */
 void trop_limit_cpus(int most);
+
+/* As pthread_create, but signals stay with the program's own threads. */
+int trop_start_thread(pthread_t *thread, void *(*body)(void *), void *argument);
 
 /* `threads` counts the caller. The others start when a job first needs them. */
 trop_status trop_pool_create(int threads, trop_pool **out);

@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/option.h"
+#include "base/text.h"
 #include "tropism/cli.h"
 #include "tropism/tropism.h"
 
@@ -101,5 +102,8 @@ void trop_print(FILE *out, const char *format, ...) TROP_PRINTF(2, 3);
 
 /* How many decimals of a return are worth showing. */
 int trop_decimals(double value);
+
+/* In three digits, as 950, 12.5k or 3.00M. */
+trop_numeral trop_short_count(double count);
 
 #endif

@@ -62,3 +62,15 @@ void trop_print(FILE *out, const char *format, ...)
     }
     va_end(values);
 }
+
+trop_numeral trop_short_count(double count)
+{
+    trop_numeral numeral;
+    double unit = count >= 999500 ? 1e6 : count >= 9995 ? 1e3 : 1, scaled = count / unit;
+    int decimals = unit == 1 || scaled >= 99.95 ? 0 : scaled >= 9.995 ? 1 : 2;
+    snprintf(numeral.text, sizeof numeral.text, "%.*f%s", decimals, scaled,
+             unit == 1e6   ? "M"
+             : unit == 1e3 ? "k"
+                           : "");
+    return numeral;
+}

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "cli/actors_table.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
 
@@ -12,22 +13,11 @@ enum {
     LONGEST_SILENCE = 30,
     WIDEST_BAR = 30,
     NARROWEST_BAR = 10,
+    MOST_TABLE_LINES = 40,
     LINE_BYTES = 512
 };
 
 static trop_remote_display *diverted;
-
-static trop_numeral short_count(double count)
-{
-    trop_numeral numeral;
-    double unit = count >= 999500 ? 1e6 : count >= 9995 ? 1e3 : 1, scaled = count / unit;
-    int decimals = unit == 1 || scaled >= 99.95 ? 0 : scaled >= 9.995 ? 1 : 2;
-    snprintf(numeral.text, sizeof numeral.text, "%.*f%s", decimals, scaled,
-             unit == 1e6   ? "M"
-             : unit == 1e3 ? "k"
-                           : "");
-    return numeral;
-}
 
 static trop_numeral duration(double seconds)
 {
@@ -49,11 +39,11 @@ static double share_done(const trop_progress *p)
 
 static void append_figures(char *line, const trop_progress *p, bool has_rate)
 {
-    trop_append(line, LINE_BYTES, "%s/%s", short_count((double)p->steps).text,
-                short_count((double)p->total_steps).text);
+    trop_append(line, LINE_BYTES, "%s/%s", trop_short_count((double)p->steps).text,
+                trop_short_count((double)p->total_steps).text);
     if (has_rate && p->seconds > 0 && p->steps > 0)
         trop_append(line, LINE_BYTES, "  %s steps/s",
-                    short_count((double)p->steps / p->seconds).text);
+                    trop_short_count((double)p->steps / p->seconds).text);
     if (!isnan(p->recent_return))
         trop_append(line, LINE_BYTES, "  return %.*f", trop_decimals(p->recent_return),
                     p->recent_return);
@@ -113,7 +103,11 @@ static void draw_bar(trop_display *display, const trop_progress *p, bool is_last
     if (!is_last)
         append_time_left(line, p);
     /* Wrapping is off meanwhile, so that a narrow terminal cuts the line and does not scroll. */
-    fprintf(stderr, "\r\033[?7l%s\033[K\033[?7h%s", line, is_last ? "\n" : "");
+    fprintf(stderr, "\r\033[?7l%s\033[J", line);
+    int below = trop_print_actors(display->agent, trop_terminal_measure().rows - 2);
+    if (below && !is_last)
+        fprintf(stderr, "\033[%dA", below);
+    fprintf(stderr, "\033[?7h%s", is_last ? "\n" : "");
 }
 
 static void print_line(trop_display *display, const trop_progress *p, bool is_last)
@@ -125,7 +119,10 @@ static void print_line(trop_display *display, const trop_progress *p, bool is_la
                     p->eval_return);
     if (!is_last)
         append_time_left(line, p);
-    fprintf(stderr, "%s\n", line);
+    fputs(line, stderr);
+    if (is_last)
+        trop_print_actors(display->agent, MOST_TABLE_LINES);
+    fputc('\n', stderr);
     display->shown_steps = p->steps;
     display->shown_at = trop_seconds();
 }
@@ -170,7 +167,7 @@ void trop_display_finish(trop_display *display, const trop_progress *progress)
 void trop_display_make_way(const trop_display *display)
 {
     if (display->style == TROP_SHOW_BAR)
-        fputs("\r\033[K", stderr);
+        fputs("\r\033[J", stderr);
 }
 
 void trop_display_divert(trop_remote_display *remote)

@@ -3,7 +3,7 @@
 #ifndef TROP_CLI_PROGRESS_H
 #define TROP_CLI_PROGRESS_H
 
-#include "tropism/policy.h"
+#include "tropism/agent.h"
 
 enum { TROP_SPARK_CELLS = 16 };
 
@@ -12,6 +12,7 @@ typedef struct {
     double returns[TROP_SPARK_CELLS]; /* The recent return in each part of the run. */
     int64_t shown_steps;
     double shown_at;
+    trop_agent *agent; /* Set it after the start, to show that one's actors too. */
 } trop_display;
 
 /* The watcher also stops the run when a signal asks. */

@@ -228,6 +228,7 @@ trop_status trop_finish_run(trop_command *command, trop_agent *agent, const char
     show_notes(agent, &shown);
     trop_display display;
     trop_watcher watcher = trop_display_start(&display, is_quiet);
+    display.agent = agent;
     trop_status status = trop_agent_learn(agent, steps > 0 ? steps : 0, &watcher);
     trop_display_finish(&display, trop_agent_progress(agent));
     show_notes(agent, &shown);
@@ -292,6 +293,7 @@ const trop_subcommand trop_train_command = {
     "  --data-arg KEY=VALUE How to read a log; see tropism help inspect\n"
     "  --data-share P       Act in ENV too, and take only this share of a batch from the data\n"
     "  --teacher RUN        What dagger imitates\n"
+    "  --actors N           Play in N threads while the learner learns; see tropism help impala\n"
     "  --quiet              Show no progress\n"
     "  --OPTION VALUE       Any option that tropism help ALGO lists",
     1,

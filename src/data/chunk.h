@@ -12,6 +12,11 @@ typedef struct {
     int capacity; /* Rows for each stream. */
     int32_t *lengths;
     uint8_t *rows;
+
+    /* From one of many actors. */
+    int first_stream;    /* Among the learner's. */
+    bool follows_gap;    /* The actor is new, or its last chunk was lost. */
+    const float *errors; /* NULL, or each step's TD error, laid out as the rows. */
 } trop_chunk;
 
 typedef struct {

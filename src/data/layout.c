@@ -8,22 +8,18 @@ static trop_column add_column(trop_layout *layout, const char *name, trop_dtype 
 }
 
 trop_layout trop_layout_for(trop_percept_shape percept, int action_size, int state_size,
-                            bool is_on_policy)
+                            trop_row_use use)
 {
     trop_layout layout = {.percept = percept};
-    layout.observation = add_column(&layout, "observation", TROP_F32,
-                                    is_on_policy ? trop_percept_size(percept) : percept.frame_size);
+    layout.observation =
+        add_column(&layout, "observation", TROP_F32,
+                   use == TROP_FOR_ROLLOUT ? trop_percept_size(percept) : percept.frame_size);
     layout.action = add_column(&layout, "action", TROP_F32, action_size);
     layout.reward = add_column(&layout, "reward", TROP_F32, 1);
-    layout.log_prob = add_column(&layout, "log_prob", TROP_F32, is_on_policy);
+    layout.log_prob = add_column(&layout, "log_prob", TROP_F32, use != TROP_FOR_REPLAY);
     layout.state = add_column(&layout, "state", TROP_F32, state_size);
     layout.kind = add_column(&layout, "kind", TROP_U8, 1);
     return layout;
-}
-
-trop_layout trop_layout_of(int observation_size, int action_size, bool has_log_prob)
-{
-    return trop_layout_for((trop_percept_shape){observation_size, 1}, action_size, 0, has_log_prob);
 }
 
 bool trop_continues_row(const trop_layout *layout, uint8_t *last_row, const void *observation)

@@ -31,7 +31,7 @@ typedef struct {
 
 /* Columns are packed without padding, so rows are read and written as bytes. */
 typedef struct {
-    trop_column observation; /* The percept's newest frame; on-policy, the whole percept. */
+    trop_column observation; /* The percept's newest frame; in a rollout, the whole percept. */
     trop_column action, reward;
     trop_column log_prob; /* Of the action, under the policy that took it. */
     trop_column state;    /* Of a recurrent policy, before it saw this observation. */
@@ -40,12 +40,14 @@ typedef struct {
     trop_percept_shape percept;
 } trop_layout;
 
-/* On-policy rows have log-probabilities, and whole percepts, as no older rows are kept. */
-trop_layout trop_layout_for(trop_percept_shape percept, int action_size, int state_size,
-                            bool is_on_policy);
+typedef enum {
+    TROP_FOR_REPLAY,
+    TROP_FOR_UNROLLS, /* These rows also have log-probabilities, */
+    TROP_FOR_ROLLOUT  /* and these whole percepts too, as no older rows are kept. */
+} trop_row_use;
 
-/* For observations that are their own percepts. */
-trop_layout trop_layout_of(int observation_size, int action_size, bool has_log_prob);
+trop_layout trop_layout_for(trop_percept_shape percept, int action_size, int state_size,
+                            trop_row_use use);
 
 /* Most columns are a few floats, for which a call to memcpy costs more than the copy. */
 static inline void trop_copy_bytes(void *to, const void *from, size_t bytes)

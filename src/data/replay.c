@@ -101,12 +101,6 @@ uint8_t *trop_replay_row(const trop_replay *replay, trop_row_id id)
     return row_at(replay, id.stream, id.number);
 }
 
-/* Older rows are kept only for the sake of later ones. */
-static int64_t oldest_sample(const trop_replay *replay, int stream)
-{
-    return TROP_MAX(0, replay->written[stream] - replay->ring + replay->reach);
-}
-
 static void set_priority(trop_replay *replay, int stream, int64_t number, double priority)
 {
     trop_sum_tree_set(&replay->priorities, slot_of(replay, stream, number), priority);
@@ -114,7 +108,7 @@ static void set_priority(trop_replay *replay, int stream, int64_t number, double
 
 static void prioritise_new_row(trop_replay *replay, int stream, int64_t number, bool is_step)
 {
-    int64_t first = number - number % replay->stride, oldest = oldest_sample(replay, stream);
+    int64_t first = number - number % replay->stride, oldest = trop_replay_oldest(replay, stream);
     if (replay->reach && oldest > 0)
         set_priority(replay, stream, oldest - 1, 0);
     if (!is_step || first != number)
@@ -137,17 +131,25 @@ static void add_row(trop_replay *replay, int stream, const uint8_t *from, bool r
         prioritise_new_row(replay, stream, number, is_step);
 }
 
-void trop_replay_add(trop_replay *replay, const trop_chunk *chunk)
+/* Whether a chunk's first row takes the place of a stream's last. */
+static bool continues(trop_replay *replay, int stream, const trop_chunk *chunk, const uint8_t *row)
 {
     const trop_layout *layout = &replay->layout;
-    for (int stream = 0; stream < chunk->streams; stream++) {
-        for (int time = 0; time < chunk->lengths[stream]; time++) {
-            const uint8_t *row = trop_chunk_row(chunk, time, stream);
-            int64_t last = replay->written[stream] - 1;
-            add_row(replay, stream, row,
-                    time == 0 && last >= 0 &&
-                        trop_continues_row(layout, row_at(replay, stream, last),
-                                           row + layout->observation.offset));
+    if (!replay->written[stream])
+        return false;
+    uint8_t *last = row_at(replay, stream, replay->written[stream] - 1);
+    if (chunk->follows_gap && trop_kind_of(layout, last) == TROP_ROW_OPEN)
+        last[layout->kind.offset] = TROP_ROW_TRUNCATED;
+    return trop_continues_row(layout, last, row + layout->observation.offset);
+}
+
+void trop_replay_add(trop_replay *replay, const trop_chunk *chunk)
+{
+    for (int i = 0; i < chunk->streams; i++) {
+        int stream = chunk->first_stream + i;
+        for (int time = 0; time < chunk->lengths[i]; time++) {
+            const uint8_t *row = trop_chunk_row(chunk, time, i);
+            add_row(replay, stream, row, time == 0 && continues(replay, stream, chunk, row));
         }
     }
 }
@@ -232,7 +234,7 @@ static void draw_uniformly(trop_replay *replay, int count, trop_row_id *ids)
             continue;
         if (replay->stride > 1)
             number -= number % replay->stride;
-        if (number >= oldest_sample(replay, stream))
+        if (number >= trop_replay_oldest(replay, stream))
             ids[i++] = (trop_row_id){stream, number};
     }
 }
@@ -273,9 +275,27 @@ void trop_replay_sample(trop_replay *replay, trop_transitions *out, double beta)
 
 void trop_replay_prioritise(trop_replay *replay, trop_row_id id, double error)
 {
-    if (id.number < oldest_sample(replay, id.stream) || !isfinite(error))
+    if (id.number < trop_replay_oldest(replay, id.stream) || !isfinite(error))
         return;
     double priority = pow(fabs(error) + replay->plan.epsilon, replay->plan.alpha);
     replay->highest_priority = fmax(replay->highest_priority, priority);
     set_priority(replay, id.stream, id.number, priority);
+}
+
+void trop_replay_rate(trop_replay *replay, const trop_chunk *chunk, const float *errors, double eta)
+{
+    int span = TROP_MAX(1, replay->plan.length);
+    for (int i = 0; i < chunk->streams; i++) {
+        int stream = chunk->first_stream + i, length = chunk->lengths[i];
+        int64_t first = replay->written[stream] - length;
+        for (int start = -(int)(first % replay->stride); start < length; start += replay->stride) {
+            trop_pooled_error pooled = {0};
+            for (int time = TROP_MAX(0, start); time < TROP_MIN(length, start + span); time++)
+                if (trop_kind_of(&chunk->layout, trop_chunk_row(chunk, time, i)) == TROP_ROW_STEP)
+                    trop_pool_error(&pooled, errors[time * chunk->streams + i]);
+            if (pooled.count)
+                trop_replay_prioritise(replay, (trop_row_id){stream, first + start},
+                                       trop_error_of(&pooled, eta));
+        }
+    }
 }

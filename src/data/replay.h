@@ -61,6 +61,12 @@ trop_status trop_transitions_init(trop_transitions *transitions, trop_arena *are
 trop_transitions trop_transitions_part(const trop_transitions *all, const trop_layout *layout,
                                        int first, int count);
 
+/* The first row of a stream that may be sampled. Older ones are kept for the sake of later ones. */
+static inline int64_t trop_replay_oldest(const trop_replay *replay, int stream)
+{
+    return TROP_MAX(0, replay->written[stream] - replay->ring + replay->reach);
+}
+
 /* Where a row is, until it is overwritten. */
 uint8_t *trop_replay_row(const trop_replay *replay, trop_row_id id);
 
@@ -90,5 +96,28 @@ void trop_replay_gather(const trop_replay *replay, trop_transitions *out);
 
 /* Does nothing if the row has been overwritten since. */
 void trop_replay_prioritise(trop_replay *replay, trop_row_id id, double error);
+
+/* A window's error is eta of its steps' largest, and the rest of their mean. */
+typedef struct {
+    double largest, total;
+    int count;
+} trop_pooled_error;
+
+static inline void trop_pool_error(trop_pooled_error *pooled, double error)
+{
+    *pooled =
+        (trop_pooled_error){fmax(pooled->largest, error), pooled->total + error, pooled->count + 1};
+}
+
+static inline double trop_error_of(const trop_pooled_error *pooled, double eta)
+{
+    double mean = pooled->total / pooled->count;
+    return mean + eta * (pooled->largest - mean);
+}
+
+/* Gives first priorities to the chunk that was last added, from errors that are laid out as its
+ * rows. A window goes by those of its steps that are in this chunk. */
+void trop_replay_rate(trop_replay *replay, const trop_chunk *chunk, const float *errors,
+                      double eta);
 
 #endif

@@ -35,19 +35,18 @@ static bool is_step(const trop_replay *replay, trop_row_id id)
            trop_kind_of(&replay->layout, trop_replay_row(replay, id)) == TROP_ROW_STEP;
 }
 
-static void read_percepts(trop_windows *w, const trop_replay *replay, size_t window)
+void trop_read_sequence(const trop_replay *replay, trop_row_id id, const trop_sequences *into,
+                        size_t i)
 {
     const trop_column *state = &replay->layout.state;
     size_t size = trop_percept_size(replay->layout.percept);
-    trop_row_id id = w->ids[window];
-    id.number -= replay->plan.burn_in;
-    /* Else the stream starts within the window, and clears whatever state there is. */
+    /* Else the stream starts within the sequence, and clears whatever state there is. */
     if (id.number >= 0)
-        trop_column_read(state, trop_replay_row(replay, id), w->state + window * state->size);
+        trop_column_read(state, trop_replay_row(replay, id), into->state + i * state->size);
     else
-        memset(w->state + window * state->size, 0, state->bytes);
-    for (size_t time = 0; time < (size_t)w->steps; time++, id.number++) {
-        float *percept = w->percepts + (time * w->count + window) * size;
+        memset(into->state + i * state->size, 0, state->bytes);
+    for (size_t time = 0; time < (size_t)into->steps; time++, id.number++) {
+        float *percept = into->percepts + (time * into->count + i) * size;
         if (exists(replay, id))
             trop_replay_percept(replay, id, percept);
         else
@@ -74,33 +73,35 @@ static int read_transitions(trop_windows *w, const trop_replay *replay, int wind
     return real;
 }
 
-void trop_windows_sample(trop_windows *windows, trop_replay *replay, double beta)
+void trop_windows_gather(trop_windows *windows, const trop_replay *replay)
 {
     trop_transitions *transitions = &windows->transitions;
-    trop_replay_draw(replay, windows->count, beta, windows->ids, windows->importance);
+    trop_sequences into = {windows->count, windows->steps, windows->percepts, windows->state};
     int real = 0;
     for (int i = 0; i < windows->count; i++) {
-        read_percepts(windows, replay, i);
+        trop_row_id id = windows->ids[i];
+        id.number -= replay->plan.burn_in;
+        trop_read_sequence(replay, id, &into, i);
         real += read_transitions(windows, replay, i);
     }
     for (int i = 0; i < transitions->count; i++)
         transitions->weight[i] *= (float)transitions->count / (float)real;
 }
 
-void trop_windows_prioritise(const trop_windows *windows, trop_replay *replay, const float *errors,
-                             double eta)
+void trop_windows_sample(trop_windows *windows, trop_replay *replay, double beta)
+{
+    trop_replay_draw(replay, windows->count, beta, windows->ids, windows->importance);
+    trop_windows_gather(windows, replay);
+}
+
+void trop_windows_pool_errors(const trop_windows *windows, float *errors, double eta)
 {
     const trop_transitions *transitions = &windows->transitions;
     for (int window = 0; window < windows->count; window++) {
-        double largest = 0, total = 0, real = 0;
-        for (int i = window; i < transitions->count; i += windows->count) {
-            if (transitions->weight[i] == 0)
-                continue;
-            largest = fmax(largest, errors[i]);
-            total += errors[i];
-            real++;
-        }
-        trop_replay_prioritise(replay, windows->ids[window],
-                               eta * largest + (1 - eta) * total / real);
+        trop_pooled_error pooled = {0};
+        for (int i = window; i < transitions->count; i += windows->count)
+            if (transitions->weight[i] != 0)
+                trop_pool_error(&pooled, errors[i]);
+        errors[window] = (float)trop_error_of(&pooled, eta);
     }
 }

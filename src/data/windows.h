@@ -28,10 +28,23 @@ typedef struct {
 trop_status trop_windows_init(trop_windows *windows, trop_arena *arena, const trop_replay *replay,
                               int count);
 
+/* Draws and gathers. */
 void trop_windows_sample(trop_windows *windows, trop_replay *replay, double beta);
 
-/* Gives each window eta of its steps' largest error, and the rest of their mean. */
-void trop_windows_prioritise(const trop_windows *windows, trop_replay *replay, const float *errors,
-                             double eta);
+/* Fills the windows that `ids` names. */
+void trop_windows_gather(trop_windows *windows, const trop_replay *replay);
+
+/* Turns the transitions' errors into one for each window, in place. */
+void trop_windows_pool_errors(const trop_windows *windows, float *errors, double eta);
+
+/* Room for the percepts of `count` runs of rows, time-major, and for the state before each. */
+typedef struct {
+    int count, steps;
+    float *percepts, *state;
+} trop_sequences;
+
+/* Fills sequence i from this row on. Rows that the stream never had are zeros. */
+void trop_read_sequence(const trop_replay *replay, trop_row_id id, const trop_sequences *into,
+                        size_t i);
 
 #endif

@@ -121,7 +121,7 @@ trop_status trop_actor_act(trop_actor *actor, const float *observations)
                      actor->options.warmup_actions == RANDOM_WARM_UP;
     if (!is_random || trop_state_size_of(actor->policy))
         TROP_TRY(ask_policy(actor));
-    actor->epsilon = trop_epsilon(&actor->exploration.options, &actor->now);
+    actor->epsilon = trop_epsilon(&actor->exploration, &actor->now);
     for (int stream = 0; stream < streams; stream++) {
         float *action = actor->action + (size_t)stream * spaces->action.size;
         const float *observation = observations + (size_t)stream * spaces->observation_size;

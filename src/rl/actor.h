@@ -46,6 +46,7 @@ typedef struct {
     int streams;
     int steps;    /* Of each stream, */
     int episodes; /* or until this many have ended in all, unless it is 0. */
+    bool errors;  /* The TD error of each step, from an actor that plays apart from it. */
 } trop_chunk_plan;
 
 typedef struct {
@@ -73,10 +74,10 @@ typedef struct {
 } trop_actor;
 
 /* The rows that an actor of this policy writes. */
-static inline trop_layout trop_layout_of_policy(const trop_policy *policy, bool is_on_policy)
+static inline trop_layout trop_layout_of_policy(const trop_policy *policy, trop_row_use use)
 {
     return trop_layout_for(policy->senses.percept, policy->spaces.action.size,
-                           trop_state_size_of(policy), is_on_policy);
+                           trop_state_size_of(policy), use);
 }
 
 /* Free it even after a failure. The policy must outlast it. */

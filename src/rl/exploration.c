@@ -4,7 +4,7 @@ enum { NO_NOISE, NORMAL, ORNSTEIN_UHLENBECK };
 enum { LINEAR, EXPONENTIAL };
 enum { IN_STEPS, IN_EPISODES };
 
-#define ROWS(X) TROP_NOISE_OPTIONS(X) TROP_EPSILON_OPTIONS(X)
+#define ROWS(X) TROP_NOISE_OPTIONS(X) TROP_EPSILON_OPTIONS(X) TROP_EPSILON_LADDER_OPTIONS(X)
 #define TROP_OPTIONS_STRUCT trop_exploration_options
 static const trop_option_group group = TROP_OPTION_GROUP(ROWS);
 
@@ -21,8 +21,11 @@ trop_status trop_exploration_init(trop_exploration *exploration, trop_store *sto
     return store->arena.status;
 }
 
-double trop_epsilon(const trop_exploration_options *o, const trop_time *now)
+double trop_epsilon(const trop_exploration *exploration, const trop_time *now)
 {
+    const trop_exploration_options *o = &exploration->options;
+    if (o->actor_eps > 0) /* Section 4.1 of Horgan et al., arXiv:1803.00933. */
+        return pow(o->actor_eps, 1 + o->actor_eps_exponent * exploration->rank);
     double left;
     if (o->exploration_decay == LINEAR) {
         left = now->fraction < o->exploration_fraction ? 1 - now->fraction / o->exploration_fraction

@@ -20,7 +20,12 @@
     X(REAL, exploration_time, "8000", 1e-3, 1e15, "Time in which it falls exponentially to 1/e") \
     X(CHOICE, exploration_time_unit, "step", "step|episode", 0, "What exploration_time counts")
 
+#define TROP_EPSILON_LADDER_OPTIONS(X) \
+    X(REAL, actor_eps, "0", 0, 1, "The first actor's chance of a random action") \
+    X(REAL, actor_eps_exponent, "7", 0, 1e3, "The last actor's is that to the power of 1 + this")
+
 typedef struct {
+    TROP_EPSILON_LADDER_OPTIONS(TROP_OPTION_FIELD)
     TROP_NOISE_OPTIONS(TROP_OPTION_FIELD)
     TROP_EPSILON_OPTIONS(TROP_OPTION_FIELD)
 } trop_exploration_options;
@@ -35,6 +40,7 @@ typedef struct {
     trop_exploration_options options;
     const trop_spaces *spaces;
     trop_random random;
+    double rank;  /* Among many actors, from 0 for the first to 1 for the last. */
     float *drift; /* Ornstein-Uhlenbeck noise, for each stream. */
 } trop_exploration;
 
@@ -43,7 +49,7 @@ trop_status trop_exploration_init(trop_exploration *exploration, trop_store *sto
                                   int streams, uint64_t seed);
 
 /* The chance of a random action. */
-double trop_epsilon(const trop_exploration_options *options, const trop_time *now);
+double trop_epsilon(const trop_exploration *exploration, const trop_time *now);
 
 /* These change one action, which is in a policy's own units. The observation may have a mask. */
 void trop_act_randomly(trop_exploration *exploration, const float *observation, float *action);

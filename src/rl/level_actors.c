@@ -21,7 +21,8 @@ trop_status trop_level_actors_init(trop_actor *actor, const trop_settings *setti
         trop_actor *own = &actors->each[level];
         const char *name = trop_level_name(level);
         /* The hierarchy's actor writes the chunk, so these need no room for one. */
-        trop_chunk_plan plan = {trop_layout_of_policy(h->levels[level], false), (int)streams};
+        trop_chunk_plan plan = {trop_layout_of_policy(h->levels[level], TROP_FOR_REPLAY),
+                                (int)streams};
         TROP_TRY(trop_actor_init(own, h->levels[level], settings, &plan,
                                  trop_random_stream(seed, name).key));
         own->exploration.options.exploration_initial_eps = actors->options.random_choices;

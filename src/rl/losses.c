@@ -17,6 +17,28 @@ trop_tensor trop_soft_value(trop_tape *t, trop_tensor q, trop_tensor alpha, trop
     return TROP_APPLY(t, soft_value, q, log_prob, .s = alpha);
 }
 
+trop_tensor trop_importance_ratio(trop_tape *t, trop_tensor log_pi, trop_tensor log_mu,
+                                  trop_tensor is_step)
+{
+    return trop_multiply(t, trop_exp(t, trop_subtract(t, trop_detach(t, log_pi), log_mu)), is_step);
+}
+
+trop_returns trop_vtrace(trop_tape *t, const trop_vtrace_inputs *in)
+{
+    trop_shape shape = in->value->shape;
+    const trop_tensor others[] = {in->ratio, in->reward, in->discount};
+    for (int i = 0; i < TROP_COUNT(others); i++)
+        if (!trop_same_shape(shape, others[i]->shape))
+            trop_refuse_shapes(t, "vtrace", shape, others[i]->shape);
+    trop_returns out = {trop_constant(t, NULL, shape), trop_constant(t, NULL, shape)};
+    int unrolls = shape.rows / in->rows;
+    if (t->status == TROP_OK)
+        TROP_MAP(t->device, vtrace, 1, unrolls, out.target->value, out.advantage->value,
+                 in->ratio->value, in->reward->value, in->discount->value, in->value->value,
+                 in->rows, unrolls, (float)in->rho_cap, (float)in->trace_cap);
+    return out;
+}
+
 static trop_tensor regress(trop_tape *t, trop_element_op loss, trop_tensor q, trop_tensor y,
                            trop_tensor weight)
 {

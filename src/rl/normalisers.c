@@ -44,7 +44,8 @@ void trop_normalisers_observe(trop_normalisers *normalisers, const trop_chunk *c
         return;
     for (int stream = 0; stream < chunk->streams; stream++)
         for (int time = 0; time < chunk->lengths[stream]; time++)
-            observe_row(normalisers, &chunk->layout, trop_chunk_row(chunk, time, stream), stream);
+            observe_row(normalisers, &chunk->layout, trop_chunk_row(chunk, time, stream),
+                        chunk->first_stream + stream);
 }
 
 void trop_normalise_rewards(const trop_normalisers *normalisers, float *rewards, int count)

@@ -7,6 +7,7 @@
 #include "env/vectoriser.h"
 #include "rl/subgoals.h"
 #include "run/checkpoint.h"
+#include "run/crew/crew.h"
 #include "run/inputs.h"
 
 enum { ACT_ON_CPU, ACT_WITH_LEARNER };
@@ -68,13 +69,25 @@ static trop_status stand_in(trop_agent *agent, const char *origin, const char *i
     return env->arena.status;
 }
 
+static int64_t actors_of(const trop_agent *agent)
+{
+    return trop_crew_options_of(&agent->options->settings).actors;
+}
+
+/* Where workers play, the others open one copy, to see its spaces. */
+static bool plays_itself(const trop_agent *agent, const trop_agent_plan *plan)
+{
+    return plan->role == TROP_WORKER || !actors_of(agent);
+}
+
 static trop_status open_env(trop_agent *agent, const trop_agent_plan *plan)
 {
     const trop_loop *loop = plan->loop;
     const trop_dataset *data = agent->data.set;
     if (plan->env) {
         agent->source = *plan->env;
-        return trop_env_open(plan->env, (int)agent->run.n_envs, &agent->env);
+        int copies = plays_itself(agent, plan) ? (int)agent->run.n_envs : 1;
+        return trop_env_open(plan->env, copies, &agent->env);
     }
     if (loop)
         return stand_in(agent, TROP_OWN_LOOP, loop->name ? loop->name : "a program's own loop",
@@ -216,6 +229,33 @@ static trop_status keep_state(trop_agent *agent, const trop_agent_plan *plan)
                               agent->env->goals.size && !plan->lacks_successes);
 }
 
+static trop_status make_learner(trop_agent *agent)
+{
+    const trop_settings *settings = &agent->options->settings;
+    trop_crew_options crew = trop_crew_options_of(settings);
+    int64_t streams = agent->run.n_envs * TROP_MAX(1, crew.actors);
+    if (streams > TROP_MOST_COPIES)
+        return trop_fail(TROP_BAD_INPUT,
+                         "actors times n_envs is %lld, but may be %d at most; lower one of them",
+                         (long long)streams, TROP_MOST_COPIES);
+    if (!crew.actors && !trop_same_name(crew.ray, "none"))
+        return trop_fail(TROP_BAD_INPUT, "ray is where actors run, but there are none; say how "
+                                         "many, as in --actors 8");
+    return trop_learner_create(agent->options->algorithm, settings, agent->policy, (int)streams,
+                               agent->run.seed, &agent->learner);
+}
+
+static trop_status make_actors(trop_agent *agent, const trop_agent_plan *plan)
+{
+    trop_chunk_plan wants = agent->learner->wants;
+    wants.streams = agent->env->copies;
+    if (!plays_itself(agent, plan))
+        wants.steps = 1;
+    TROP_TRY(trop_actor_init(&agent->actor, agent->acting_policy, &agent->options->settings, &wants,
+                             agent->run.seed));
+    return plan->role == TROP_LEARNER && actors_of(agent) ? trop_crew_create(agent) : TROP_OK;
+}
+
 static trop_status build(trop_agent *agent, const trop_agent_plan *plan)
 {
     const trop_options *options = plan->options;
@@ -241,14 +281,12 @@ static trop_status build(trop_agent *agent, const trop_agent_plan *plan)
                          agent->env->id);
     TROP_TRY(make_policies(agent, plan->is_blank));
     TROP_TRY(share_threads(agent));
-    TROP_TRY(trop_learner_create(options->algorithm, settings, agent->policy, agent->env->copies,
-                                 run->seed, &agent->learner));
+    TROP_TRY(make_learner(agent));
     TROP_TRY(add_hindsight(agent));
     if (agent->data.set)
         TROP_TRY(trop_learner_take_data(agent->learner, agent->data.set));
     TROP_TRY(trop_agent_publish_policy(agent));
-    TROP_TRY(trop_actor_init(&agent->actor, agent->acting_policy, settings, &agent->learner->wants,
-                             run->seed));
+    TROP_TRY(make_actors(agent, plan));
     TROP_TRY(trop_teaching_start(&agent->teaching, &agent->store, &agent->actor, agent->env->id,
                                  run->seed));
     TROP_TRY(keep_state(agent, plan));
@@ -289,6 +327,7 @@ void trop_agent_free(trop_agent *agent)
     trop_folder_close(&agent->folder);
     trop_policy_destroy(agent->best.policy);
     trop_evaluator_close(&agent->evaluator);
+    trop_crew_free(agent->crew);
     trop_actor_free(&agent->actor);
     trop_learner_destroy(agent->learner);
     if (agent->acting_policy != agent->policy)

@@ -13,7 +13,7 @@
 #include "run/teacher.h"
 #include "tropism/agent.h"
 
-enum { TROP_MOST_TAGS = 28 + TROP_MOST_METRICS };
+enum { TROP_MOST_TAGS = 32 + TROP_MOST_METRICS };
 
 /* The origins of an environment that is only spaces. */
 #define TROP_OWN_LOOP "none"
@@ -44,9 +44,10 @@ struct trop_agent {
     trop_policy *acting_policy; /* The same, or a copy on the CPU of a GPU's. */
     trop_policy *inherited;     /* From init_from, while the agent is being built. */
     trop_learner *learner;
-    trop_actor actor;
-    int64_t horizon;     /* 0 until training starts. */
-    int64_t actor_round; /* The learner's round that the actor has caught up with. */
+    trop_actor actor;       /* With a crew it never acts, but keeps the count of steps. */
+    struct trop_crew *crew; /* NULL unless it learns from many actors. */
+    int64_t horizon;        /* 0 until training starts. */
+    int64_t actor_round;    /* The learner's round that the actor has caught up with. */
 
     trop_episodes episodes;
     trop_evaluator evaluator; /* Opened when it is first needed. */
@@ -65,6 +66,9 @@ struct trop_agent {
     double clock_started; /* When progress.seconds was last brought up to date; 0 if stopped. */
 };
 
+/* With the option actors, a run is several agents. */
+typedef enum { TROP_LEARNER, TROP_WORKER, TROP_REPLAY_SERVICE } trop_role;
+
 typedef struct {
     const trop_options *options;
     const trop_env_source *env;      /* This, */
@@ -76,6 +80,7 @@ typedef struct {
     const trop_dataset *data;        /* NULL, or what stands in for the option `data`. */
     const char *folder;              /* NULL, or that of the run which is being brought back, */
     const char *data_checksum;       /* and then NULL, or that of the data which it learned from. */
+    trop_role role;
 } trop_agent_plan;
 
 trop_status trop_agent_build(const trop_agent_plan *plan, trop_agent **out);
@@ -118,6 +123,8 @@ trop_status trop_agent_open_logs(trop_agent *agent, const trop_log_mark *mark);
 
 /* Adds a row to the logs. */
 trop_status trop_agent_log(trop_agent *agent);
+
+trop_status trop_agent_log_episode(trop_agent *agent, const trop_episode *episode);
 
 /* Scores the policy as far as it can, logs that, and saves it if it is the best so far. */
 trop_status trop_agent_assess(trop_agent *agent, trop_score *out);

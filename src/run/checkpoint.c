@@ -137,8 +137,8 @@ static trop_status restore(const trop_checkpoint *checkpoint, trop_agent *agent)
     for (int i = 0; stores.each[i]; i++)
         TROP_TRY(trop_store_load(stores.each[i], contents));
     TROP_TRY(trop_agent_publish_policy(agent));
-    TROP_TRY(trop_replay_files_init(&agent->replay_files, &agent->store.arena, agent->env->copies,
-                                    checkpoint->folder));
+    TROP_TRY(trop_replay_files_init(&agent->replay_files, &agent->store.arena,
+                                    agent->learner->wants.streams, checkpoint->folder));
     TROP_TRY(
         trop_replay_files_read(&agent->replay_files, agent->learner, checkpoint->folder, contents));
     return restore_env(checkpoint, agent);
@@ -192,6 +192,11 @@ static bool take_arrays(const trop_checkpoint *checkpoint, const trop_store *sto
 static bool is_temperature(const char *name)
 {
     return starts_with(within_level(name), "temperature.");
+}
+
+bool trop_values_steps(const char *name)
+{
+    return belongs_to_critics(name) || is_temperature(name) || starts_with(name, "target_");
 }
 
 bool trop_checkpoint_lend_critics(const trop_checkpoint *checkpoint, trop_learner *learner)

@@ -29,4 +29,7 @@ trop_status trop_checkpoint_restore(const trop_checkpoint *checkpoint, trop_agen
 /* Gives a new learner the critics, and their temperature; false if they are not built alike. */
 bool trop_checkpoint_lend_critics(const trop_checkpoint *checkpoint, trop_learner *learner);
 
+/* Whether a learner's array of this name goes into its TD errors. */
+bool trop_values_steps(const char *name);
+
 #endif

@@ -19,13 +19,18 @@ trop_status trop_episodes_init(trop_episodes *episodes, trop_store *store, int c
     return store->arena.status;
 }
 
+void trop_episodes_record(trop_episodes *episodes, const trop_episode *episode, bool has_succeeded)
+{
+    int64_t slot = episodes->count++ % TROP_RECENT_EPISODES;
+    episodes->recent_returns[slot] = episode->total;
+    episodes->recent_lengths[slot] = (double)episode->length;
+    episodes->recent_successes[slot] = has_succeeded;
+}
+
 trop_episode trop_episodes_finish(trop_episodes *episodes, int copy, bool has_succeeded)
 {
     trop_episode episode = {copy, episodes->totals[copy], episodes->lengths[copy]};
-    int64_t slot = episodes->count++ % TROP_RECENT_EPISODES;
-    episodes->recent_returns[slot] = episode.total;
-    episodes->recent_lengths[slot] = (double)episode.length;
-    episodes->recent_successes[slot] = has_succeeded;
+    trop_episodes_record(episodes, &episode, has_succeeded);
     episodes->totals[copy] = 0;
     episodes->lengths[copy] = 0;
     return episode;

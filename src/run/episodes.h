@@ -36,6 +36,8 @@ static inline void trop_episodes_add_step(trop_episodes *episodes, int copy, flo
 }
 
 trop_episode trop_episodes_finish(trop_episodes *episodes, int copy, bool has_succeeded);
+/* Counts one that was played elsewhere. */
+void trop_episodes_record(trop_episodes *episodes, const trop_episode *episode, bool has_succeeded);
 void trop_episodes_forget_rewards(trop_episodes *episodes);
 
 /* The mean of one of the recent arrays over the last so many episodes; NaN before any. */

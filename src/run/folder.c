@@ -14,9 +14,9 @@
 #define EVENTS_PREFIX "events.out.tfevents."
 
 static const char *const file_names[TROP_RUN_FILES] = {
-    TROP_CHECKPOINT_NAME, "config.yaml",       "policy.safetensors",
-    "best.safetensors",   "progress.csv",      "monitor.csv",
-    "curve.svg",          TROP_DATA_COPY_NAME, TROP_TEACHER_COPY_NAME};
+    TROP_CHECKPOINT_NAME,   "config.yaml", "policy.safetensors", "best.safetensors",
+    "progress.csv",         "monitor.csv", "curve.svg",          TROP_DATA_COPY_NAME,
+    TROP_TEACHER_COPY_NAME, "actors.csv"};
 
 static bool names_events(const char *name)
 {
@@ -158,6 +158,13 @@ trop_status trop_folder_open_logs(trop_folder *folder, const trop_log_mark *mark
     return open_events(folder, mark);
 }
 
+trop_status trop_folder_open_actors_log(trop_folder *folder, const trop_csv_header *header,
+                                        int64_t *lines)
+{
+    TROP_TRY(cut_back(folder->files[TROP_ACTORS_FILE], 1, lines));
+    return trop_csv_open(&folder->actors, &folder->arena, folder->files[TROP_ACTORS_FILE], header);
+}
+
 trop_status trop_folder_add_row(trop_folder *folder, int64_t steps, const double *values)
 {
     if (!folder->path)
@@ -198,6 +205,8 @@ trop_status trop_folder_flush(trop_folder *folder)
 {
     TROP_TRY(trop_log_file_flush(&folder->progress.file));
     TROP_TRY(trop_log_file_flush(&folder->monitor.file));
+    if (folder->actors.columns)
+        TROP_TRY(trop_log_file_flush(&folder->actors.file));
     return trop_log_file_flush(&folder->events.file);
 }
 
@@ -214,6 +223,7 @@ void trop_folder_close(trop_folder *folder)
 {
     trop_log_file_close(&folder->progress.file);
     trop_log_file_close(&folder->monitor.file);
+    trop_log_file_close(&folder->actors.file);
     trop_log_file_close(&folder->events.file);
     if (folder->path)
         close(folder->lock);

@@ -20,6 +20,7 @@ typedef enum {
     TROP_CURVE_FILE,
     TROP_DATA_FILE,
     TROP_TEACHER_FILE,
+    TROP_ACTORS_FILE,
     TROP_RUN_FILES
 } trop_run_file;
 
@@ -36,7 +37,7 @@ typedef struct {
     const char *path; /* NULL until it is locked. */
     const char *files[TROP_RUN_FILES];
     int lock;
-    trop_csv progress, monitor;
+    trop_csv progress, monitor, actors;
     int64_t progress_lines, monitor_lines;
     trop_events events;
     const char *const *tags;
@@ -59,6 +60,10 @@ trop_status trop_folder_clear(const trop_folder *folder, unsigned kept);
  * and must outlast the folder. */
 trop_status trop_folder_open_logs(trop_folder *folder, const trop_log_mark *mark,
                                   const char *env_id, const char *const *tags, int tag_count);
+
+/* The same for the log of a run with actors, of which so many lines are kept. */
+trop_status trop_folder_open_actors_log(trop_folder *folder, const trop_csv_header *header,
+                                        int64_t *lines);
 
 /* A value for each tag; NaN means none. */
 trop_status trop_folder_add_row(trop_folder *folder, int64_t steps, const double *values);

@@ -58,8 +58,8 @@ static trop_status open_folder(trop_agent *agent, const char *path, bool overwri
     TROP_TRY(trop_agent_write_copies(agent, folder));
     if (!needs_checkpoint)
         trop_replay_files_sweep(&(trop_replay_files){0}, path);
-    TROP_TRY(trop_replay_files_init(&agent->replay_files, &agent->store.arena, agent->env->copies,
-                                    path));
+    TROP_TRY(trop_replay_files_init(&agent->replay_files, &agent->store.arena,
+                                    agent->learner->wants.streams, path));
     TROP_TRY(trop_agent_write_config(agent, folder));
     TROP_TRY(trop_agent_open_logs(agent, &(trop_log_mark){0}));
     trop_best_start(&agent->best, folder->files[TROP_BEST_FILE]);
@@ -79,7 +79,7 @@ static trop_status save_copy(trop_agent *agent, trop_folder *copy, const char *p
 {
     trop_replay_files files;
     TROP_TRY(trop_folder_claim(copy, path, overwrite));
-    TROP_TRY(trop_replay_files_init(&files, &copy->arena, agent->env->copies, path));
+    TROP_TRY(trop_replay_files_init(&files, &copy->arena, agent->learner->wants.streams, path));
     TROP_TRY(trop_agent_write_copies(agent, copy));
     TROP_TRY(trop_checkpoint_write(agent, copy, &files, &(trop_log_mark){0}));
     TROP_TRY(write_policy_and_curve(agent, copy));

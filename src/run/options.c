@@ -76,6 +76,13 @@ trop_status trop_options_set(trop_options *options, const char *name, const char
     return trop_settings_set(&options->settings, name ? name : "", value ? value : "");
 }
 
+trop_status trop_options_set_count(trop_options *options, const char *name, int64_t count)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%lld", (long long)count);
+    return trop_options_set(options, name, text);
+}
+
 const char *trop_options_get(const trop_options *options, const char *name)
 {
     const trop_setting *setting = trop_settings_find(&options->settings, name ? name : "");

@@ -42,5 +42,6 @@ struct trop_options {
 };
 
 trop_status trop_options_copy(const trop_options *options, trop_options **out);
+trop_status trop_options_set_count(trop_options *options, const char *name, int64_t count);
 
 #endif

@@ -1,5 +1,5 @@
 /* What a run says of itself: progress, evaluations, logs and its curve. */
-#include "run/agent.h"
+#include "run/crew/crew.h"
 
 enum { FEWEST_RECENT_EPISODES = 5 };
 
@@ -87,6 +87,13 @@ static int make_row(trop_agent *agent, const assessment *seen, double *values)
     if (trop_options_get(agent->options, "teacher_decay"))
         COLUMN("rollout/teacher_share",
                trop_teacher_share(&agent->teaching, agent->learner->rounds));
+    if (agent->crew) {
+        const trop_crew_status *crew = trop_agent_crew_status(agent);
+        COLUMN("crew/policy_lag", crew->policy_lag);
+        COLUMN("crew/samples_per_insert", crew->samples_per_insert);
+        COLUMN("crew/learner_busy", crew->learner_busy);
+        COLUMN("crew/bytes_per_step", crew->bytes_per_step);
+    }
     COLUMN("train/n_updates", p->updates);
     for (int i = 0; i < metrics->count; i++)
         COLUMN(metrics->names[i], metrics->values[i]);
@@ -100,6 +107,8 @@ static trop_status add_row(trop_agent *agent, const assessment *seen)
     TROP_TRY(trop_learner_collect_metrics(agent->learner));
     make_row(agent, seen, values);
     trop_episodes_forget_rewards(&agent->episodes);
+    if (agent->crew)
+        TROP_TRY(trop_roster_log(&agent->crew->roster, &agent->folder, agent->logged_at));
     return trop_folder_add_row(&agent->folder, agent->logged_at, values);
 }
 
@@ -108,9 +117,17 @@ trop_status trop_agent_log(trop_agent *agent)
     return add_row(agent, &unknown);
 }
 
+trop_status trop_agent_log_episode(trop_agent *agent, const trop_episode *episode)
+{
+    trop_curve_add(&agent->training_curve, agent->actor.now.steps, episode->total);
+    return trop_folder_add_episode(&agent->folder, episode);
+}
+
 trop_status trop_agent_open_logs(trop_agent *agent, const trop_log_mark *mark)
 {
     double values[TROP_MOST_TAGS];
+    if (agent->crew)
+        TROP_TRY(trop_roster_open_log(&agent->crew->roster, &agent->folder, !mark->progress_lines));
     return trop_folder_open_logs(&agent->folder, mark, agent->env->id, agent->tags,
                                  make_row(agent, &unknown, values));
 }

@@ -19,11 +19,13 @@ typedef struct {
 } reopening;
 
 /* The rest say what the saved arrays are or mean. */
-static const char *const changeable[] = {
-    "steps",         "device",          "actor_device",  "threads",
-    "learning_rate", "max_episodes",    "target_return", "target_train_return",
-    "eval_freq",     "n_eval_episodes", "log_freq",      "checkpoint_seconds",
-    "cosine_decay"};
+static const char *const changeable[] = {"steps",         "device",
+                                         "actor_device",  "threads",
+                                         "learning_rate", "max_episodes",
+                                         "target_return", "target_train_return",
+                                         "eval_freq",     "n_eval_episodes",
+                                         "log_freq",      "checkpoint_seconds",
+                                         "cosine_decay",  "ray"};
 
 static trop_status make_change(reopening *r, const char *change)
 {
@@ -120,7 +122,7 @@ static trop_status from_config(reopening *r)
     TROP_TRY(trop_folder_clear(&r->folder, 1 << TROP_CONFIG_FILE | 1 << TROP_BEST_FILE |
                                                trop_agent_copies(r->agent)));
     return trop_replay_files_init(&r->agent->replay_files, &r->agent->store.arena,
-                                  r->agent->env->copies, r->path);
+                                  r->agent->learner->wants.streams, r->path);
 }
 
 static trop_status take_over_folder(reopening *r)

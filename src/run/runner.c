@@ -1,5 +1,6 @@
-/* The synchronous runner: one thread takes turns at acting and learning, so a seed fixes it all. */
-#include "run/agent.h"
+/* The runner. By itself it takes turns at acting and learning, so a seed fixes it all. With a crew,
+ * workers act meanwhile, and it takes in their chunks in place of its own steps. */
+#include "run/crew/crew.h"
 
 enum { EVALUATIONS_PER_RUN = 10, ROWS_PER_RUN = 100 };
 #define MOST_STEPS 1000000000000000
@@ -34,8 +35,7 @@ static trop_status count_episodes(trop_agent *agent, const trop_env_results *res
             continue;
         trop_episode episode =
             trop_episodes_finish(&agent->episodes, copy, results->outcome[copy] & TROP_SUCCEEDED);
-        trop_curve_add(&agent->training_curve, agent->actor.now.steps, episode.total);
-        TROP_TRY(trop_folder_add_episode(&agent->folder, &episode));
+        TROP_TRY(trop_agent_log_episode(agent, &episode));
     }
     return TROP_OK;
 }
@@ -46,13 +46,15 @@ static trop_status make_due_updates(trop_agent *agent)
     agent->actor.now.fraction = (double)agent->actor.now.steps / (double)agent->horizon;
     learner->training.progress = agent->actor.now.fraction;
     while (learner->due > 0) {
-        TROP_TRY(trop_learner_update(learner));
+        TROP_TRY(agent->crew ? trop_crew_update(agent->crew) : trop_learner_update(learner));
         TROP_TRY(pause_here(agent));
     }
     if (agent->actor_round == learner->rounds)
         return TROP_OK;
     agent->actor_round = learner->rounds;
     trop_actor_start_rollout(&agent->actor);
+    if (agent->crew)
+        TROP_TRY(trop_crew_publish(agent->crew));
     return trop_agent_publish_policy(agent);
 }
 
@@ -140,6 +142,15 @@ static trop_status take_offline_step(trop_agent *agent)
     return make_due_updates(agent);
 }
 
+static trop_status take_parcel(trop_agent *agent)
+{
+    trop_status status = trop_crew_take_parcel(agent->crew);
+    /* A parcel that fails to come, or is refused, changes nothing. */
+    agent->is_whole = status != TROP_OK;
+    TROP_TRY(status);
+    return make_due_updates(agent);
+}
+
 static trop_status assess(trop_agent *agent)
 {
     trop_score score;
@@ -164,6 +175,9 @@ static trop_status run(trop_agent *agent, const trop_watcher *watcher)
 {
     const trop_optional *eval_freq = &agent->run.eval_freq;
     const int64_t *steps = &agent->actor.now.steps, first = *steps;
+    agent->actor.now.fraction = (double)*steps / (double)agent->horizon;
+    if (agent->crew && (*steps < agent->progress.total_steps || agent->learner->due))
+        TROP_TRY(trop_crew_start(agent->crew));
     TROP_TRY(trop_agent_start(agent, watcher));
     if (*steps < agent->progress.total_steps && has_met_a_goal(agent))
         trop_agent_note(agent, "the run has met max_episodes, target_return or "
@@ -175,7 +189,9 @@ static trop_status run(trop_agent *agent, const trop_watcher *watcher)
         }
         TROP_TRY(trop_agent_catch_up(agent));
         int64_t before = *steps;
-        TROP_TRY(agent->data.is_offline ? take_offline_step(agent) : take_step(agent));
+        TROP_TRY(agent->crew              ? take_parcel(agent)
+                 : agent->data.is_offline ? take_offline_step(agent)
+                                          : take_step(agent));
         TROP_TRY(report_steps(agent, first, before));
     }
     return trop_learner_check(agent->learner);
@@ -199,16 +215,9 @@ static trop_status wind_up(trop_agent *agent, trop_status status)
     return trop_fail(TROP_FAILED, "stopped after %lld steps: %s", (long long)steps, cause);
 }
 
-static trop_status set_count(trop_agent *agent, const char *option, int64_t count)
-{
-    char text[32];
-    snprintf(text, sizeof text, "%lld", (long long)count);
-    return trop_options_set(agent->options, option, text);
-}
-
 trop_status trop_agent_set_horizon(trop_agent *agent, int64_t step)
 {
-    TROP_TRY(set_count(agent, "horizon", step));
+    TROP_TRY(trop_options_set_count(agent->options, "horizon", step));
     agent->run.horizon = (trop_optional){true, (double)step};
     agent->horizon = step;
     return trop_agent_write_config(agent, &agent->folder);
@@ -230,9 +239,9 @@ trop_status trop_agent_aim(trop_agent *agent, int64_t total_steps)
         agent->horizon = o->horizon.is_set ? (int64_t)o->horizon.value : total_steps;
     agent->progress.total_steps = total_steps;
     if (total_steps != o->steps)
-        TROP_TRY(set_count(agent, "steps", total_steps));
+        TROP_TRY(trop_options_set_count(agent->options, "steps", total_steps));
     if (agent->horizon != total_steps && !o->horizon.is_set)
-        TROP_TRY(set_count(agent, "horizon", agent->horizon));
+        TROP_TRY(trop_options_set_count(agent->options, "horizon", agent->horizon));
     o->steps = total_steps;
     if (total_steps > agent->horizon &&
         agent->learner->optimiser_options.learning_rate.shape == TROP_LINEAR)
@@ -272,5 +281,6 @@ trop_status trop_agent_learn(trop_agent *agent, int64_t steps, const trop_watche
     agent->is_whole = false;
     trop_status status = agent->horizon ? run(agent, watcher) : TROP_OK;
     trop_agent_stop_clock(agent);
+    trop_crew_stop(agent->crew);
     return wind_up(agent, status);
 }

@@ -12,7 +12,7 @@ typedef struct {
 
 static void rig_open(rig *r, trop_replay_plan plan)
 {
-    trop_layout layout = trop_layout_of(1, 1, false);
+    trop_layout layout = trop_layout_for((trop_percept_shape){1, 1}, 1, 0, TROP_FOR_REPLAY);
     plan.streams = TROP_MAX(1, plan.streams);
     plan.n_steps = TROP_MAX(1, plan.n_steps);
     plan.gamma = 0.5;

@@ -13,7 +13,7 @@ typedef struct {
 
 static void rig_open(rig *r, trop_percept_shape percept, trop_replay_plan plan)
 {
-    trop_layout layout = trop_layout_for(percept, 1, percept.action_size, false);
+    trop_layout layout = trop_layout_for(percept, 1, percept.action_size, TROP_FOR_REPLAY);
     plan.streams = STREAMS;
     plan.gamma = 0.5;
     *r = (rig){0};
@@ -151,9 +151,9 @@ TEST(a_windows_priority_mixes_the_largest_and_the_mean_error_of_its_real_steps)
     while (r.steps < 3)
         step(&r);
     trop_windows_sample(&w, &r.replay, 1);
-    trop_windows_prioritise(&w, &r.replay, (float[]){1, 10, 1, 99, 99, 99}, 0.9);
-    assert_near(trop_sum_tree_get(&r.replay.priorities, w.ids[0].stream * r.replay.ring),
-                0.9 * 10 + 0.1 * 4, 1e-9);
+    float errors[] = {1, 10, 1, 99, 99, 99};
+    trop_windows_pool_errors(&w, errors, 0.9);
+    assert_near(errors[0], 0.9 * 10 + 0.1 * 4, 1e-6);
     rig_close(&r);
 }
 

@@ -41,7 +41,8 @@ static void line_open(line *l, line_plan plan)
     plan.frames = TROP_MAX(1, plan.frames);
     *l = (line){plan, .options = options_from(plan.words),
                 .goals = {.size = 1, .judge = judge, .self = l}};
-    trop_layout layout = trop_layout_for((trop_percept_shape){FRAME, plan.frames}, 1, 0, false);
+    trop_layout layout =
+        trop_layout_for((trop_percept_shape){FRAME, plan.frames}, 1, 0, TROP_FOR_REPLAY);
     trop_replay_plan replay = {plan.capacity ? plan.capacity : 100, 1, TROP_MAX(1, plan.n_steps),
                                0.9};
     assert_ok(trop_chunk_init(&l->chunk, &l->store, layout, 1, 1));

@@ -1,0 +1,38 @@
+# IMPALA's settings by task; docs/configuration.md says how an entry is picked.
+#
+# Small batches and a falling rate suit runs of seconds, as the paper's suit those of days.
+
+default: &general
+  steps: 2000000
+  net_arch: auto
+  n_envs: 16
+  n_steps: 16
+  batch_unrolls: 16
+  learning_rate: lin_2e-3
+  max_grad_norm: 0.5
+  ent_coef: 0.001
+  activation: tanh
+  log_std_init: -0.5
+  normalize: true
+
+CartPole-v1:
+  <<: *general
+  steps: 400000
+
+PixelPong-v0:
+  steps: 600000
+  frame_stack: 2
+  net_arch: none
+  actors: 2
+  n_steps: 8
+  batch_unrolls: 8
+  gamma: 0.97
+  learning_rate: lin_2e-3
+  max_grad_norm: 0.5
+
+atari:
+  frame_stack: 4
+  net_arch: none
+  sign_rewards: true
+  terminal_on_life_loss: true
+  steps: 10000000

@@ -1,0 +1,67 @@
+#include "algo/first_priorities.h"
+
+/* Rows that wait to be judged together: transitions, or the starts of windows. */
+typedef struct {
+    trop_off_policy *self;
+    const trop_chunk *chunk;
+    float *errors;
+    trop_row_id *ids;
+    int count, most;
+    int span; /* How many rows each stands for. */
+} waiting;
+
+static int64_t first_new_row(const waiting *w, int stream)
+{
+    return w->self->replay.written[stream] - w->chunk->lengths[stream];
+}
+
+static trop_status judge(waiting *w)
+{
+    trop_off_policy *self = w->self;
+    trop_transitions transitions = self->newest;
+    trop_windows windows = self->windows;
+    transitions.count = w->count;
+    if (windows.count) {
+        windows.count = w->count;
+        windows.transitions.count = w->count * w->span;
+        trop_windows_gather(&windows, &self->replay);
+    } else {
+        trop_replay_gather(&self->replay, &transitions);
+    }
+    TROP_TRY(trop_find_errors(self, &transitions, &windows));
+
+    for (int i = 0; i < w->count * w->span; i++) {
+        trop_row_id id = w->ids[i % w->count];
+        int64_t time = id.number - first_new_row(w, id.stream) + i / w->count;
+        if (time < w->chunk->lengths[id.stream])
+            w->errors[time * w->chunk->streams + id.stream] = self->errors[i];
+    }
+    w->count = 0;
+    return TROP_OK;
+}
+
+trop_status trop_judge_newest(trop_off_policy *self, const trop_chunk *chunk, float *errors)
+{
+    const trop_windows *windows = &self->windows;
+    waiting w = {self, chunk, errors, self->newest.ids, .most = self->newest.count, .span = 1};
+    if (windows->count)
+        w = (waiting){
+            self, chunk, errors, windows->ids, 0, windows->count, self->replay.plan.length};
+    for (int stream = 0; stream < chunk->streams; stream++) {
+        for (int time = 0; time < chunk->lengths[stream]; time++) {
+            if (trop_kind_of(&chunk->layout, trop_chunk_row(chunk, time, stream)) != TROP_ROW_STEP)
+                continue;
+            w.ids[w.count++] = (trop_row_id){stream, first_new_row(&w, stream) + time};
+            time += w.span - 1;
+            if (w.count == w.most)
+                TROP_TRY(judge(&w));
+        }
+    }
+    return w.count ? judge(&w) : TROP_OK;
+}
+
+trop_status trop_judge_for_another(trop_learner *learner, const trop_chunk *chunk, float *errors)
+{
+    trop_replay_add(learner->replay, chunk);
+    return trop_judge_newest((trop_off_policy *)learner, chunk, errors);
+}
