@@ -84,16 +84,30 @@ int trop_rollout_take(trop_rollout *rollout, const trop_chunk *chunk)
     return steps;
 }
 
-TROP_INLINE void copy_sample(const trop_layout *layout, const trop_samples *to, size_t i,
-                             const trop_samples *from, size_t j)
+enum { COLUMNS = 6 };
+
+typedef struct {
+    float *data;
+    size_t size;
+} column;
+
+typedef struct {
+    column at[COLUMNS];
+} column_list;
+
+static column_list columns_of(const trop_samples *s, const trop_layout *layout)
 {
-    size_t size = layout->observation.size, actions = layout->action.size;
-    trop_copy_bytes(to->observation + i * size, from->observation + j * size, sizeof(float) * size);
-    trop_copy_bytes(to->action + i * actions, from->action + j * actions, sizeof(float) * actions);
-    to->log_prob[i] = from->log_prob[j];
-    to->value[i] = from->value[j];
-    to->advantage[i] = from->advantage[j];
-    to->target[i] = from->target[j];
+    return (column_list){{{s->observation, layout->observation.size},
+                          {s->action, layout->action.size},
+                          {s->log_prob, 1},
+                          {s->value, 1},
+                          {s->advantage, 1},
+                          {s->target, 1}}};
+}
+
+static void move_rows(column c, size_t to, size_t from, size_t count)
+{
+    memmove(c.data + to * c.size, c.data + from * c.size, sizeof(float) * count * c.size);
 }
 
 /* No sequence joins two streams. A stream's last one overlaps the one before, rather than be short.
@@ -110,23 +124,19 @@ static void cut_sequences(trop_rollout *r)
             r->order[r->sequences++] = first + TROP_MIN(at, r->stream_steps[stream] - r->length);
 }
 
-static void copy_state(const trop_rollout *r, float *to, size_t i, size_t j)
-{
-    const trop_column *state = &r->layout.state;
-    memcpy(to + i * state->size, r->states + j * state->size, state->bytes);
-}
-
 void trop_rollout_keep_steps(trop_rollout *rollout)
 {
+    const column_list columns = columns_of(&rollout->all, &rollout->layout);
     int kept = 0;
-    for (int i = 0; i < rollout->rows; i++) {
-        if (rollout->kind[i] != TROP_ROW_STEP)
-            continue;
-        if (kept < i)
-            copy_sample(&rollout->layout, &rollout->all, kept, &rollout->all, i);
-        if (kept < i && rollout->states)
-            copy_state(rollout, rollout->states, kept, i);
-        kept++;
+    for (int first = 0, end = 0; first < rollout->rows; first = ++end) {
+        while (end < rollout->rows && rollout->kind[end] == TROP_ROW_STEP)
+            end++;
+        for (int c = 0; c < COLUMNS; c++)
+            move_rows(columns.at[c], kept, first, end - first);
+        if (rollout->states)
+            move_rows((column){rollout->states, rollout->layout.state.size}, kept, first,
+                      end - first);
+        kept += end - first;
     }
     rollout->rows = kept;
     rollout->dealt = 0;
@@ -145,29 +155,62 @@ int trop_rollout_minibatches(const trop_rollout *rollout)
     return (sequence_count(rollout) + size - 1) / size;
 }
 
-/* Fisher and Yates's shuffle, carried as far as each minibatch needs. */
-int trop_rollout_next_minibatch(trop_rollout *rollout)
+/* Fisher and Yates's shuffle, carried as far as a minibatch needs. */
+static void shuffle(int32_t *order, int count, int among, trop_random *stream)
 {
-    const trop_layout layout = rollout->layout;
-    int length = rollout->length, size = rollout->batch_size / length;
-    int total = sequence_count(rollout);
-    int first = rollout->dealt, count = TROP_MIN(size, total - first);
-    int32_t *order = rollout->order;
-    for (int i = first; i < first + count && size < total; i++) {
-        int other = i + (int)trop_random_below(&rollout->random, total - i);
+    trop_random random = *stream;
+    for (int i = 0; i < count; i++) {
+        int other = i + (int)trop_random_below(&random, among - i);
         int32_t chosen = order[other];
         order[other] = order[i];
         order[i] = chosen;
     }
-    const trop_samples all = rollout->all;
-    const trop_samples minibatch =
-        divide_block(rollout->minibatch.observation, &layout, (size_t)count * length);
-    for (int time = 0; time < length; time++)
-        for (int i = 0; i < count; i++)
-            copy_sample(&layout, &minibatch, time * count + i, &all, order[first + i] + time);
-    for (int i = 0; rollout->states && i < count; i++)
-        copy_state(rollout, rollout->first_states, i, order[first + i]);
-    rollout->minibatch = minibatch;
+    *stream = random;
+}
+
+TROP_INLINE void gather_rows(float *to, const float *from, const size_t size, const int32_t *rows,
+                             size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        memcpy(to + i * size, from + rows[i] * size, sizeof(float) * size);
+}
+
+/* A column at a time, as a short loop has many rows on their way from the cache at once. A copy of
+ * a known size takes an instruction or two. */
+static void gather(float *to, const float *from, size_t size, const int32_t *rows, size_t count)
+{
+    if (size == 1)
+        gather_rows(to, from, 1, rows, count);
+    else if (size == 2)
+        gather_rows(to, from, 2, rows, count);
+    else if (size == 3)
+        gather_rows(to, from, 3, rows, count);
+    else if (size == 4)
+        gather_rows(to, from, 4, rows, count);
+    else
+        gather_rows(to, from, size, rows, count);
+}
+
+int trop_rollout_next_minibatch(trop_rollout *rollout)
+{
+    const trop_layout *layout = &rollout->layout;
+    int length = rollout->length, size = rollout->batch_size / length;
+    int total = sequence_count(rollout);
+    int first = rollout->dealt, count = TROP_MIN(size, total - first);
+    int32_t *rows = rollout->order + first;
+    if (size < total)
+        shuffle(rows, count, total - first, &rollout->random);
+    trop_samples *minibatch = &rollout->minibatch;
+    *minibatch = divide_block(minibatch->observation, layout, (size_t)count * length);
+    const column_list to = columns_of(minibatch, layout), from = columns_of(&rollout->all, layout);
+    for (int c = 0; c < COLUMNS; c++) {
+        size_t width = to.at[c].size;
+        for (size_t time = 0; time < (size_t)length; time++)
+            gather(to.at[c].data + time * count * width, from.at[c].data + time * width, width,
+                   rows, count);
+    }
+    if (rollout->states)
+        gather(rollout->first_states, rollout->states, layout->state.size, rows, count);
     rollout->dealt = (first + count) % total;
     return count * length;
 }
