@@ -71,9 +71,21 @@ trop_numeral trop_float_text(float value)
     return shortest_text(value, true);
 }
 
+/* Each episode logs four numbers that are whole millionths, which are spelt several times sooner
+ * as integers. Within these bounds the text is what %g gives. */
 trop_numeral trop_double_text(double value)
 {
-    return shortest_text(value, false);
+    double size = fabs(value), millionths = rint(size * 1e6);
+    if (!(size < 1e9 && (size == 0 || size >= 1e-4) && millionths / 1e6 == size))
+        return shortest_text(value, false);
+    trop_numeral numeral;
+    long long count = (long long)millionths;
+    int length = snprintf(numeral.text, sizeof numeral.text, "%s%lld.%06lld",
+                          signbit(value) ? "-" : "", count / 1000000, count % 1000000);
+    while (numeral.text[length - 1] == '0')
+        length--;
+    numeral.text[length - (numeral.text[length - 1] == '.')] = '\0';
+    return numeral;
 }
 
 void trop_append(char *text, size_t capacity, const char *format, ...)

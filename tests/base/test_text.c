@@ -51,6 +51,18 @@ TEST(numbers_are_written_briefly)
     assert_string_equal(trop_float_text(-NAN).text, "nan");
 }
 
+TEST(whole_millionths_are_spelt_as_printf_does)
+{
+    trop_random random = trop_random_stream(1, "text");
+    for (int i = 0; i < 5000; i++) {
+        double scale = pow(10, i % 7), count = (double)trop_random_below(&random, 1ULL << i % 50);
+        double value = (i % 3 ? count : -count) / scale;
+        char expected[32];
+        snprintf(expected, sizeof expected, "%.15g", value);
+        assert_string_equal(trop_double_text(value).text, expected);
+    }
+}
+
 TEST(written_numbers_read_back_exactly)
 {
     trop_random random = trop_random_stream(1, "text");
