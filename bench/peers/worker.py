@@ -5,6 +5,7 @@ The first line out gives the versions. A case's model lasts until another case i
 
 import contextlib
 import importlib
+import itertools
 import json
 import sys
 import time
@@ -96,11 +97,12 @@ def bare_gymnasium(case: Case) -> Advance:
     env.reset(seed=0)
 
     def advance() -> int:
-        for action in actions:
+        """As many steps as in a learner's window, since a shorter window has a better best."""
+        for action in itertools.islice(itertools.cycle(actions), case.period):
             _, _, terminated, truncated, _ = env.step(action)
             if terminated or truncated:
                 env.reset()
-        return len(actions)
+        return case.period
 
     return advance
 
