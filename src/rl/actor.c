@@ -35,6 +35,7 @@ trop_status trop_actor_init(trop_actor *actor, const trop_policy *policy,
     TROP_TRY(trop_chunk_init(&actor->chunk, store, plan->layout, plan->streams, plan->steps));
     actor->tape = trop_tape_create(store, "actor.random", seed);
     actor->memories = TROP_NEW(&store->arena, float, trop_memory_size(policy) * streams);
+    actor->recording = trop_recording_create(&store->arena, store->device, actor->memories);
     actor->next_states = TROP_NEW(&store->arena, float, trop_state_size_of(policy) * streams);
     actor->next_percept = TROP_NEW(&store->arena, float, policy->senses.size);
     actor->action = TROP_NEW(&store->arena, float, actions);
@@ -67,18 +68,21 @@ void trop_actor_free(trop_actor *actor)
     trop_store_free(&actor->store);
 }
 
-static trop_tensor held_weight_noise(trop_actor *actor, trop_tape *t)
+/* It has a pass of its own, so that acting is the same pass at every step. */
+static trop_status age_weight_noise(trop_actor *actor)
 {
-    trop_shape shape = weight_noise_shape(actor);
+    trop_tape *t = actor->tape;
     if (actor->noise_age == 0) {
-        trop_tensor fresh = trop_normal(t, shape);
+        trop_tape_begin(t);
+        trop_tensor fresh = trop_normal(t, weight_noise_shape(actor));
         if (t->status == TROP_OK)
             TROP_MAP(t->device, copy, 1, trop_size(fresh), actor->weight_noise, fresh->value,
                      .add = false);
+        TROP_TRY(trop_tape_end(t));
     }
     if (++actor->noise_age == actor->options.sde_sample_freq)
         actor->noise_age = 0;
-    return trop_constant(t, actor->weight_noise, shape);
+    return TROP_OK;
 }
 
 static trop_sample sample_policy(trop_actor *actor, trop_tape *t, trop_observed obs)
@@ -88,14 +92,14 @@ static trop_sample sample_policy(trop_actor *actor, trop_tape *t, trop_observed 
         return (trop_sample){.action = trop_best_action(t, policy, obs)};
     trop_distribution pi = trop_policy_distribution(t, policy, obs);
     if (actor->weight_noise)
-        pi.weight_noise = held_weight_noise(actor, t);
+        pi.weight_noise = trop_constant(t, actor->weight_noise, weight_noise_shape(actor));
     if (policy->plan.kind == TROP_SQUASHED_GAUSSIAN)
         return trop_squashed_gaussian(t, pi);
     trop_tensor action = trop_draw(t, pi);
     return (trop_sample){action, trop_log_prob(t, pi, action)};
 }
 
-static trop_status ask_policy(trop_actor *actor)
+static trop_status run_policy(trop_actor *actor)
 {
     trop_tape *t = actor->tape;
     trop_encodings encodings;
@@ -108,6 +112,21 @@ static trop_status ask_policy(trop_actor *actor)
     if (actor->plan.layout.log_prob.size)
         TROP_TRY(trop_read(t, sample.log_prob, actor->log_prob));
     return trop_read(t, sample.action, actor->action);
+}
+
+/* Only the numbers in memory differ from step to step, so the first pass is played again. */
+static trop_status ask_policy(trop_actor *actor)
+{
+    if (actor->weight_noise)
+        TROP_TRY(age_weight_noise(actor));
+    if (trop_recording_can_play(actor->recording))
+        return trop_recording_play(actor->recording);
+    actor->tape->device = trop_recording_start(actor->recording);
+    trop_status status = run_policy(actor);
+    actor->tape->device = actor->store.device;
+    if (status == TROP_OK)
+        trop_recording_keep(actor->recording);
+    return status;
 }
 
 trop_status trop_actor_act(trop_actor *actor, const float *observations)

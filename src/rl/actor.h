@@ -3,6 +3,7 @@
 #ifndef TROP_RL_ACTOR_H
 #define TROP_RL_ACTOR_H
 
+#include "backend/recording.h"
 #include "data/chunk.h"
 #include "rl/decide.h"
 #include "rl/exploration.h"
@@ -55,6 +56,7 @@ typedef struct {
     trop_actor_options options;
     trop_exploration exploration;
     trop_tape *tape;
+    trop_recording *recording; /* Of the pass that acts. */
 
     trop_time now; /* The caller sets `fraction`. */
     double epsilon;

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "backend/check.h"
+#include "backend/recording.h"
 #include "support/check.h"
 #include "support/opaque_device.h"
 
@@ -50,6 +51,45 @@ TEST(calls_take_effect_in_order_outside_a_pass)
     assert_ok(trop_download(device, host, memory, sizeof host));
     assert_true(host[0] == 1 && host[1] == 2 && host[2] == 1);
     assert_int_equal(opaque_device_counts(device).ops, 1);
+}
+
+/* Of a pass that uploads a number from `source`, and adds it to a total again and again. */
+static trop_recording *record_additions(trop_arena *arena, const float *source, int additions)
+{
+    trop_recording *recording = trop_recording_create(arena, device, host);
+    trop_device *stand_in = trop_recording_start(recording);
+    stand_in->begin(stand_in);
+    stand_in->upload(stand_in, memory, source, sizeof(float));
+    for (int i = 0; i < additions; i++)
+        TROP_MAP(stand_in, copy, 1, 1, .to = memory + 1, .from = memory, .add = true);
+    stand_in->end(stand_in);
+    assert_ok(trop_download(stand_in, host + 1, memory + 1, sizeof(float)));
+    assert_false(trop_recording_can_play(recording));
+    trop_recording_keep(recording);
+    return recording;
+}
+
+TEST(a_recording_plays_its_pass_on_new_input)
+{
+    trop_arena arena = {0};
+    host[0] = 1;
+    trop_recording *recording = record_additions(&arena, host, 3);
+    assert_true(host[1] == 3 && trop_recording_can_play(recording));
+    host[0] = 10;
+    assert_ok(trop_recording_play(recording));
+    assert_true(host[1] == 33);
+    trop_arena_free(&arena);
+}
+
+TEST(a_pass_that_is_long_or_uploads_from_elsewhere_runs_but_cannot_be_played)
+{
+    trop_arena arena = {0};
+    host[0] = 1;
+    assert_false(trop_recording_can_play(record_additions(&arena, host, 100)));
+    assert_true(host[1] == 100);
+    assert_false(trop_recording_can_play(record_additions(&arena, &(float){5}, 1)));
+    assert_true(host[1] == 105);
+    trop_arena_free(&arena);
 }
 
 TEST(an_operand_in_the_hosts_memory_is_a_breach)

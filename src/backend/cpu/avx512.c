@@ -6,7 +6,7 @@
 
 #include "backend/cpu/avx512_shapes.h"
 #define ROUGH_RECIPROCAL_ROOT _mm512_rsqrt14_ps
-#define NARROWER_SET trop_avx2_kernels
+#define NARROWER_SET (&trop_avx2_kernels)
 #define AT_LEAST _mm512_max_ps
 #define AT_MOST _mm512_min_ps
 #define NONZERO_LANES(x) _mm512_cmp_ps_mask(_mm512_loadu_ps(x), _mm512_setzero_ps(), _CMP_NEQ_UQ)

@@ -133,7 +133,7 @@ static void matmul(trop_device *device, const trop_matmul *m)
 {
     cpu *self = (cpu *)device;
     if (!device->pool) {
-        self->kernels->matmul(m, TROP_WHOLE);
+        trop_run_kernel(self->kernels, TROP_OP_matmul, m, 0, 0, TROP_WHOLE);
         return;
     }
     /* A thin layer is cut as its wide neighbours are, so that each core keeps its own rows. */

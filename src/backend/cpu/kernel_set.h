@@ -85,17 +85,54 @@ static void multiply_rows(const trop_matmul *m, int member, trop_range rows)
         finish(m->activation, p.c, slope_at, (size_t)p.rows * p.cols);
 }
 
+/* A narrow layer over a few rows, as in acting. Choosing a kernel and cutting strips would take
+ * about as long as its product. */
+static bool is_acting_layer(const trop_matmul *m)
+{
+    return m->rows <= FEW_ROWS && m->members == 1 && m->bias && !m->slope_at && !m->a.transposed &&
+           !m->b.transposed && m->cols % TILE_COLS == 0 && m->cols % SPARSE_COLS == 0 &&
+           (int64_t)m->depth * m->cols <= STRIP_FLOATS;
+}
+
+static OWN_REGISTERS void run_acting_layer(const trop_matmul *m)
+{
+    const strip s = {.a = {m->a.data, m->depth, 1},
+                     .b = {m->b.data, m->cols, 1},
+                     .start = {m->bias, 0, 1},
+                     .c = m->c,
+                     .c_step = m->cols,
+                     .cols = m->cols,
+                     .depth = m->depth,
+                     .ending = m->activation == TROP_RELU ? RECTIFY : AS_THEY_ARE,
+                     .y = m->c};
+    int row = 0;
+    for (; row + 4 <= m->rows; row += 4)
+        dense_tiles(&s, row, 4, TILE_VECTORS);
+    for (; row < m->rows; row++) /* One row needs the wider tile to have enough sums under way. */
+        dense_tiles(&s, row, 1, SPARSE_VECTORS);
+    if (s.ending == AS_THEY_ARE)
+        finish(m->activation, m->c, NULL, (size_t)m->rows * m->cols);
+}
+
 /* Threads share out whole members if they can, as a member's layers then stay on one core. */
-static void matmul(const trop_matmul *m, trop_share share)
+static OWN_REGISTERS void multiply_share(const trop_matmul *m, trop_share share)
 {
     enum { ROW_GRAIN = 4 };
     trop_range members = {0, m->members}, rows = {0, m->rows};
-    if (m->members % share.parts == 0 && !m->sum_members)
+    if (share.parts > 1 && m->members % share.parts == 0 && !m->sum_members)
         members = trop_range_of(share, m->members, 1);
     else
         rows = trop_range_of(share, m->rows, ROW_GRAIN);
     for (int member = members.first; member < members.end && rows.first < rows.end; member++)
         multiply_rows(m, member, rows);
+}
+
+static void matmul(const trop_matmul *m, trop_share share)
+{
+    if (share.parts == 1 && is_acting_layer(m))
+        run_acting_layer(m);
+    else
+        multiply_share(m, share);
 }
 
 static double burn(int rounds)
@@ -114,13 +151,13 @@ static double burn(int rounds)
     return 2.0 * LANES * SUMS * rounds;
 }
 
+#ifndef NARROWER_SET
+#define NARROWER_SET NULL
+#endif
+
 #define ENTRY(name, ...) [TROP_OP_##name] = BEST_SWEEP(name),
 /* NOLINTBEGIN(bugprone-branch-clone): where a set has no tuned sweep, it is the plain one. */
-const trop_kernels KERNEL_SET = {KERNEL_SET_NAME,
-                                 KERNEL_SET_DESCRIPTION,
-                                 matmul,
-                                 convolve,
-                                 sum,
-                                 {TROP_ELEMENT_OPS(ENTRY)},
-                                 burn};
+const trop_kernels KERNEL_SET = {
+    KERNEL_SET_NAME, KERNEL_SET_DESCRIPTION, matmul, convolve, sum, {TROP_ELEMENT_OPS(ENTRY)}, burn,
+    NARROWER_SET};
 /* NOLINTEND(bugprone-branch-clone) */

@@ -17,24 +17,10 @@ enum {
  * other. So each step is taken for several vectors, v, before the next. */
 #define FOR_ABREAST UNROLLED for (ptrdiff_t v = 0; v < ABREAST; v++)
 
-/* A compiled loop ends with half a vector and then single places. So a few places, as in acting, go
- * to a set with narrower vectors if there is one. */
-#ifdef NARROWER_SET
-#define IS_FEW(rows, cols) ((rows) == 1 && (cols) >= LANES / 4 && (cols) < LANES / 2)
-#else
-#define NARROWER_SET KERNEL_SET
-#define IS_FEW(rows, cols) false
-#endif
-extern const trop_kernels NARROWER_SET;
-
 /* Rows shorter than a vector are walked down their columns instead. */
 #define PLAIN_SWEEP(name, ...) \
     static void sweep_##name(const void *given, int rows, int cols, trop_share share) \
     { \
-        if (IS_FEW(rows, cols)) { \
-            NARROWER_SET.map[TROP_OP_##name](given, rows, cols, share); \
-            return; \
-        } \
         const trop_##name##_args args = *(const trop_##name##_args *)given; \
         const trop_range down = rows > 1 ? trop_range_of(share, rows, 1) : (trop_range){0, rows}; \
         const trop_range across = \

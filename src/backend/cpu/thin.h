@@ -98,14 +98,25 @@ static void add_turned_product(const product *p)
     }
 }
 
+TROP_INLINE void start_from_bias(const product *p, const int cols)
+{
+    float start[THIN_COLS], *c = p->c;
+    for (int col = 0; col < cols; col++)
+        start[col] = p->bias ? p->bias[col] : 0;
+    for (ptrdiff_t row = 0; row < p->rows; row++)
+        for (int col = 0; col < cols; col++)
+            c[row * cols + col] = start[col];
+}
+
 /* Applies no activation. */
 static void thin_product(const product *p)
 {
-    for (int col = 0; col < p->cols && !p->add; col++) {
-        float start = p->bias ? p->bias[col] : 0;
-        for (ptrdiff_t row = 0; row < p->rows; row++)
-            p->c[row * p->cols + col] = start;
-    }
+    if (!p->add && p->cols == 1)
+        start_from_bias(p, 1);
+    else if (!p->add && p->cols == 2)
+        start_from_bias(p, 2);
+    else if (!p->add)
+        start_from_bias(p, p->cols);
     if (p->a.col_step == 1)
         add_dot_products(p);
     else
