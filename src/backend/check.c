@@ -107,6 +107,22 @@ static trop_status check_large_products(checker *c)
     return TROP_OK;
 }
 
+/* Layers over a few rows, as in acting. */
+static const product_shape acting_shapes[] = {{1, 64, 64}, {7, 192, 3}, {12, 64, 17}};
+
+static trop_status check_acting_products(checker *c)
+{
+    for (int s = 0; s < TROP_COUNT(acting_shapes); s++) {
+        for (int activation = 0; activation < ACTIVATIONS; activation++) {
+            trop_matmul m = product_variant(acting_shapes[s], 0);
+            m.bias = TROP_FILLED(SIGNED);
+            m.activation = activation;
+            TROP_TRY(check_product(c, m));
+        }
+    }
+    return TROP_OK;
+}
+
 /* The first shape gets every variant. The others get each layout with each start, several times
  * over in a full check, and the remaining options by chance. */
 static trop_status check_products(checker *c)
@@ -121,7 +137,7 @@ static trop_status check_products(checker *c)
             TROP_TRY(check_product(c, product_variant(product_shapes[s], variant)));
         }
     }
-    return TROP_OK;
+    return c->is_full ? check_acting_products(c) : TROP_OK;
 }
 
 /* Convolutions */

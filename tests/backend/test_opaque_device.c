@@ -137,6 +137,8 @@ int main(void)
         ON_DEVICE(it_computes_what_the_cpu_does),
         ON_DEVICE(the_host_cannot_read_its_memory),
         ON_DEVICE(calls_take_effect_in_order_outside_a_pass),
+        ON_DEVICE(a_recording_plays_its_pass_on_new_input),
+        ON_DEVICE(a_pass_that_is_long_or_uploads_from_elsewhere_runs_but_cannot_be_played),
         ON_DEVICE(an_operand_in_the_hosts_memory_is_a_breach),
         ON_DEVICE(an_operand_past_its_allocation_is_a_breach),
         ON_DEVICE(an_upload_over_memory_that_the_pass_has_used_is_a_breach),

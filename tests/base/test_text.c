@@ -153,6 +153,7 @@ int main(void)
         cmocka_unit_test(numbers_are_read_as_people_write_them),
         cmocka_unit_test(what_is_not_one_number_is_refused),
         cmocka_unit_test(numbers_are_written_briefly),
+        cmocka_unit_test(whole_millionths_are_spelt_as_printf_does),
         cmocka_unit_test(written_numbers_read_back_exactly),
         cmocka_unit_test(a_decimal_comma_in_the_locale_changes_nothing),
         cmocka_unit_test(appending_stops_at_the_capacity),
