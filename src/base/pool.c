@@ -19,8 +19,8 @@
 /* A worker that is later than this has lost its core to another program. The caller then works
  * alone for a while, as waiting would cost more than the help gives. */
 #define LATE_SECONDS 1e-3
-#define ALONE_PER_LATENESS 10
-#define LONGEST_ALONE 0.05
+#define ALONE_PER_LATENESS 20
+#define LONGEST_ALONE 0.1
 
 enum { IDLE, POSTED, TAKEN, STOP };
 
@@ -28,6 +28,7 @@ enum { IDLE, POSTED, TAKEN, STOP };
 typedef struct {
     _Alignas(128) atomic_int state;
     atomic_bool is_asleep;
+    atomic_int callers_cpu;
     trop_shared_work *job;
     const void *context;
     trop_share share;
@@ -105,11 +106,27 @@ static void wait_for_news(worker *w)
             continue;
 }
 
+/* The system often wakes a thread on its waker's core. There a worker would help nobody, and its
+ * watching would take half of the caller's time. */
+static void leave_callers_core(worker *w)
+{
+    int cpu = sched_getcpu();
+    cpu_set_t allowed;
+    if (cpu < 0 || cpu != atomic_load(&w->callers_cpu) ||
+        sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    cpu_set_t others = allowed;
+    CPU_CLR(cpu, &others);
+    if (sched_setaffinity(0, sizeof others, &others) == 0)
+        sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 static void *work(void *argument)
 {
     worker *w = argument;
     while (atomic_load(&w->state) != STOP) {
         wait_for_news(w);
+        leave_callers_core(w);
         take_and_run(w);
     }
     return NULL;
@@ -176,6 +193,7 @@ void trop_pool_run(trop_pool *pool, trop_shared_work *job, const void *context, 
         w->job = job;
         w->context = context;
         w->share = (trop_share){part, parts};
+        atomic_store_explicit(&w->callers_cpu, sched_getcpu(), memory_order_relaxed);
         tell(w, POSTED);
     }
     job(context, (trop_share){0, parts});
