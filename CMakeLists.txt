@@ -44,14 +44,16 @@ add_executable(command src/cli/main.c)
 target_link_libraries(command PRIVATE engine)
 set_target_properties(command PROPERTIES OUTPUT_NAME tropism)
 
-# For bench/speed.py.
+# For bench/speed.py and bench/clusters.py.
 add_executable(peak EXCLUDE_FROM_ALL bench/peak.c)
 target_link_libraries(peak PRIVATE engine)
 add_executable(cnn_update EXCLUDE_FROM_ALL bench/cnn_update.c)
 target_link_libraries(cnn_update PRIVATE engine)
-add_library(frames MODULE EXCLUDE_FROM_ALL bench/frames.c)
-target_include_directories(frames PRIVATE include)
-set_target_properties(frames PROPERTIES PREFIX "")
+foreach(task frames sleeper)
+  add_library(${task} MODULE EXCLUDE_FROM_ALL bench/${task}.c)
+  target_include_directories(${task} PRIVATE include)
+  set_target_properties(${task} PROPERTIES PREFIX "")
+endforeach()
 
 include(cmake/cuda.cmake)
 

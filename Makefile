@@ -6,6 +6,7 @@
 #   make test        lint, test-c, test-sanitized and test-python, which also run alone
 #   make test-full   the same, the slow tests, and the threads under ThreadSanitizer
 #   make bench       speed beside the peers; ARGS= goes to bench/speed.py, as in ARGS=--help
+#   make bench-clusters   its part on many actors alone; ARGS= goes to bench/clusters.py
 #   make scores      returns on the built-in tasks; ROW="ppo Acrobot-v1" or ROW=gymnasium picks rows
 #   make scores-offline PARTS=mixed   returns from data and from teachers; see bench/offline.py
 
@@ -28,7 +29,7 @@ NOT_SANITIZED := -E 'algo/(learning|values)|backend/gpu'
 
 .NOTPARALLEL:
 .PHONY: build run venv wheel test test-full test-c test-sanitized test-python lint bench scores clean \
-	scores-offline test-setup test-races
+	scores-offline bench-clusters test-setup test-races
 
 build:
 	@scripts/install-packages build
@@ -88,10 +89,17 @@ lint: test-setup build venv .venv/has-test
 	@echo clang-tidy && echo $(filter %.c,$(CODE)) | xargs -n 4 -P $(JOBS) \
 		clang-tidy -p build --quiet --extra-arg=-fno-caret-diagnostics
 
+# With ARGS it is bench/speed.py alone.
 bench: build venv build-peers/has-bench build-d3rlpy/has-d3rlpy
 	@scripts/install-packages bench
 	cmake --build build --target peak cnn_update frames
-	build-peers/bin/python bench/speed.py --d3rlpy build-d3rlpy/bin/python $(ARGS)
+	build-peers/bin/python bench/speed.py --d3rlpy build-d3rlpy/bin/python $(ARGS); speed=$$?; \
+		$(if $(ARGS),,$(MAKE) bench-clusters &&) exit $$speed
+
+bench-clusters: build venv build-rllib/has-rllib
+	@scripts/install-packages bench
+	cmake --build build --target sleeper
+	.venv/bin/python bench/clusters.py --rllib build-rllib/bin/python $(ARGS)
 
 scores: test-setup venv
 	cmake --build build --target command probe ball_and_beam
@@ -101,13 +109,14 @@ scores-offline: venv build-d3rlpy/has-d3rlpy
 	.venv/bin/python bench/offline.py --d3rlpy build-d3rlpy/bin/python $(PARTS)
 
 clean:
-	rm -rf .venv build build-d3rlpy build-dist build-peers build-races build-sanitized build-wheel dist
+	rm -rf .venv build build-d3rlpy build-dist build-peers build-races build-rllib \
+		build-sanitized build-wheel dist
 
 $(COMMA_LOCALE):
 	mkdir -p $(@D)
 	localedef -i de_DE -f UTF-8 $@
 
-.venv/has-pip build-peers/has-pip build-d3rlpy/has-pip:
+.venv/has-pip build-peers/has-pip build-d3rlpy/has-pip build-rllib/has-pip:
 	@scripts/install-packages python
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install -q 'pip>=25.1'
@@ -116,10 +125,11 @@ $(COMMA_LOCALE):
 # A dependency group of pyproject.toml.
 .venv/has-build .venv/has-test .venv/has-wheel: | .venv/has-pip
 build-peers/has-bench: | build-peers/has-pip
-# d3rlpy pins an older Gymnasium, so it lives apart.
+# d3rlpy and RLlib each pin an older Gymnasium, so they live apart.
 build-d3rlpy/has-d3rlpy: | build-d3rlpy/has-pip
-.venv/has-build .venv/has-test .venv/has-wheel build-peers/has-bench build-d3rlpy/has-d3rlpy: \
-		pyproject.toml
+build-rllib/has-rllib: | build-rllib/has-pip
+.venv/has-build .venv/has-test .venv/has-wheel build-peers/has-bench build-d3rlpy/has-d3rlpy \
+		build-rllib/has-rllib: pyproject.toml
 	$(@D)/bin/pip install -q --group $(@F:has-%=%)
 	@touch $@
 

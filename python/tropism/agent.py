@@ -95,6 +95,7 @@ class Agent:
             self._restart_if_needed()
             return wanted
 
+        self._lend_ray()
         self._revive_learning_rate(steps)
         watch(lambda _: self._restart_if_needed(), self.env.errors)
         watch(
@@ -104,6 +105,17 @@ class Agent:
             period if on_steps else 0,
         )
         self._tell_notes()
+
+    def _lend_ray(self) -> None:
+        address = self.options().get("ray", "none")
+        if address.lower() == "none":
+            return
+        from tropism.ray import cluster, session
+
+        session.connect(address)
+        make_env = None if isinstance(self.env.given, str) else self.env.given
+        self._cluster = cluster.Cluster(address, self.env.errors.append, make_env)
+        call("trop_agent_use_cluster", self._handle, byref(self._cluster.struct))
 
     def _revive_learning_rate(self, steps: int) -> None:
         """A rate that has fallen to 0 would learn nothing, so its fall is drawn out."""

@@ -5,6 +5,7 @@ import ctypes
 import os
 import sys
 import traceback
+from collections.abc import Sequence
 
 from tropism import library
 from tropism.jobs import Server
@@ -14,9 +15,14 @@ from tropism.provider import Provider
 def main() -> int:
     # MODULE:ID may name a file in the current folder. Last in the path, it hides no package.
     sys.path.append(os.curdir)
+    return run(sys.argv[1:])
+
+
+def run(words: Sequence[str], cluster: ctypes.Structure | None = None) -> int:
     provider = Provider(on_exception=traceback.print_exception)
     serve = library.ServeCallback(Server())
     host = library.Host(library.HOST_VERSION, None, ctypes.pointer(provider.struct), serve)
+    host.cluster = cluster and ctypes.addressof(cluster)
     # Standard output is for the command's results, whatever an environment prints.
     with contextlib.redirect_stdout(sys.stderr):
-        return library.run_command(["tropism", *sys.argv[1:]], host)
+        return library.run_command(["tropism", *words], host)

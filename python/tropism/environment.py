@@ -74,6 +74,8 @@ def identify(env: object) -> tuple[str, str | None, int | None]:
         spec = made.spec or members[0].spec
         label = f"{UNNAMED}{spec.id if spec else type(made.unwrapped).__name__} instance>"
         return f"gym:{name}" if name else label, spec and spec.id, getattr(env, "num_envs", 1)
+    if isinstance(env, lent.Copier):
+        return *identify(env.original)[:2], None
     if callable(env):
         return f"{UNNAMED}made by {getattr(env, '__name__', 'a function')}>", None, None
     raise BadInputError(

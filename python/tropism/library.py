@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 PROVIDER_VERSION = 1
-HOST_VERSION = 1
+HOST_VERSION = 2
 
 # The flags of a step's outcome.
 TERMINATED, TRUNCATED, RESTARTED, LIFE_LOST, SUCCEEDED = 1, 2, 4, 8, 16
@@ -140,6 +140,7 @@ class Host(ctypes.Structure):
         ("self", c_void_p),
         ("provider", POINTER(EnvProvider)),
         ("serve", ServeCallback),
+        ("cluster", c_void_p),
     )
 
 

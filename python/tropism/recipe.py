@@ -53,7 +53,7 @@ class Recipe:
         if str(start := self.keywords.get("init_from", "none")).lower() != "none":
             chosen.fit_policy(start)
         may_lack_env = data is not None or _learns_from_data(chosen)
-        env = self.environment(base.env, base.env_args, may_lack_env)
+        env = self._fit_actors(chosen.all()).environment(base.env, base.env_args, may_lack_env)
         if env.copies is not None:
             _fit_copies(chosen, env.copies)
         share = self.keywords.get("data_share", chosen.all().get("data_share", 1))
@@ -75,7 +75,8 @@ class Recipe:
         saved = dict(re.findall(r"^(\w+): (.*)", lines, re.MULTILINE))
         is_new = not (path / CHECKPOINT).is_file() or {"data", "data_share"} & self.keywords.keys()
         had_env = not saved or "env" in saved or "data_share" in self.keywords
-        env = self.environment(policy.env_id if had_env else None, policy.env_args, not had_env)
+        own_id = policy.env_id if had_env else None
+        env = self._fit_actors(saved).environment(own_id, policy.env_args, not had_env)
         if not is_new:
             is_offline = saved.get("data", "none") != "none" and _is_all(saved.get("data_share", 1))
             changes = [f"{key}={value}" for key, value in self._changes(env, is_offline).items()]
@@ -84,6 +85,21 @@ class Recipe:
         args = dict(arg.split("=", 1) for arg in env.args)
         given = env.given if env.id else None
         return Recipe(self.algorithm, given, keywords, args, self.eval_env, config).create()
+
+    def _fit_actors(self, options: Mapping[str, str]) -> Recipe:
+        """Actors open the environment again and again, so an instance is copied for them."""
+        actors = self.keywords.get("actors", options.get("actors", 0))
+        if str(actors) in ("0", "0.0") or self.env is None or isinstance(self.env, str):
+            return self
+        from tropism.gym import lent
+
+        if self.eval_env is not None:
+            raise BadInputError(
+                "with actors, evaluation gets a copy of env for itself; leave eval_env out, and "
+                "give that environment to evaluate"
+            )
+        env: Any = self.env
+        return replace(self, env=lent.Copier(env)) if lent.is_instance(env) else self
 
     def _dataset(self) -> Dataset | None:
         data = self.keywords.get("data")

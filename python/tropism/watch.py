@@ -14,7 +14,7 @@ from tropism import library
 from tropism.library import Status
 
 # An exception raised in these, outside their `try`, would be lost.
-CALLBACK_MODULES = (__name__, "tropism.provider")
+CALLBACK_MODULES = (__name__, "tropism.provider", "tropism.ray.cluster")
 
 
 @dataclass(frozen=True)

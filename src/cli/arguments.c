@@ -23,6 +23,8 @@ static bool is_flag(const char *argument)
 
 trop_status trop_parse_arguments(trop_command *command, int count, char **arguments)
 {
+    command->arguments = arguments;
+    command->argument_count = count;
     command->words = TROP_NEW(&command->arena, const char *, count + SPARE_WORDS);
     command->flags = TROP_NEW(&command->arena, trop_flag, count);
     for (int i = 0; i < count && command->arena.status == TROP_OK; i++) {

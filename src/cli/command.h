@@ -31,10 +31,13 @@ typedef struct {
 struct trop_command {
     trop_arena arena;
     const trop_subcommand *subcommand;
+    char **arguments; /* As they were given, without the program's name. */
+    int argument_count;
     const char **words; /* Those after the subcommand's name, then NULLs. */
     int word_count;
     trop_flag *flags;
     int flag_count;
+    bool is_one_of_seeds;
     const trop_host *host;             /* May be NULL, */
     const trop_env_provider *provider; /* and so may its provider. */
 

@@ -63,10 +63,15 @@ static trop_status dispatch(trop_command *command, int argc, char **argv)
     return subcommand->run(command);
 }
 
+static bool is_untold_failure(trop_status status)
+{
+    return status != TROP_OK && *trop_last_error();
+}
+
 static trop_status run(trop_command *command, int argc, char **argv)
 {
     trop_status status = dispatch(command, argc, argv);
-    if (status != TROP_OK)
+    if (is_untold_failure(status))
         trop_put_text(command, "error", trop_last_error());
     if (json_object_size(command->json) > 0) {
         json_dumpf(command->json, command->out, JSON_REAL_PRECISION(9));
@@ -80,7 +85,7 @@ static trop_status run(trop_command *command, int argc, char **argv)
 
 int trop_main(int argc, char **argv, const trop_host *host)
 {
-    if (host && host->version != TROP_HOST_VERSION) {
+    if (host && (host->version < 1 || host->version > TROP_HOST_VERSION)) {
         fprintf(stderr, "tropism: its host is of version %d, not %d; install the two together\n",
                 (int)host->version, TROP_HOST_VERSION);
         return TROP_BAD_INPUT;
@@ -88,9 +93,10 @@ int trop_main(int argc, char **argv, const trop_host *host)
 
     trop_take_signals();
     trop_host careful;
-    if (host && host->serve) {
-        careful =
-            (trop_host){host->version, (void *)host, host->provider, trop_serve_keeping_signals};
+    if (host) {
+        careful = (trop_host){TROP_HOST_VERSION, (void *)host, host->provider,
+                              host->serve ? trop_serve_keeping_signals : NULL,
+                              host->version >= 2 ? host->cluster : NULL};
         host = &careful;
     }
 
@@ -107,7 +113,7 @@ int trop_main(int argc, char **argv, const trop_host *host)
         dup2(fileno(command.out), STDOUT_FILENO);
         fclose(command.out);
     }
-    if (status != TROP_OK)
+    if (is_untold_failure(status))
         trop_print(stderr, "tropism: %s\n", trop_last_error());
 
     json_decref(command.json);

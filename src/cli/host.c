@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/text.h"
+
 static trop_status say_what_to_install(const trop_job *job)
 {
     return trop_fail(TROP_BAD_INPUT,
@@ -58,4 +60,42 @@ trop_status trop_export_onnx(trop_command *command, const char *run, const char 
 {
     static const trop_job job = {"export_onnx", "export --format onnx", "onnx"};
     return trop_ask_host(command, &job, json_pack("{s:s, s:s}", "run", run, "out", path));
+}
+
+static bool names_ray(const char *ray)
+{
+    return ray && !trop_same_name(ray, "none");
+}
+
+static const trop_cluster *cluster_of(const trop_command *command)
+{
+    return command->host ? command->host->cluster : NULL;
+}
+
+bool trop_belongs_on_ray(const trop_command *command, const char *ray)
+{
+    return names_ray(ray) && !cluster_of(command);
+}
+
+trop_status trop_place_learner(trop_command *command, const char *ray, const char *folder)
+{
+    static const trop_job job = {"place_learner", "--ray", "ray"};
+    if (command->is_one_of_seeds)
+        return trop_fail(TROP_BAD_INPUT, "a group of seeds runs on this machine alone; for --ray, "
+                                         "train or resume each seed with a command of its own");
+    const char **words = TROP_NEW(&command->arena, const char *, command->argument_count + 1);
+    TROP_TRY(command->arena.status);
+    for (int i = 0; i < command->argument_count; i++)
+        words[i] = command->arguments[i];
+    return trop_ask_host(command, &job,
+                         json_pack("{s:s, s:o, s:i, s:s?}", "address", ray, "words",
+                                   trop_json_texts(words), "out", fileno(command->out), "folder",
+                                   folder));
+}
+
+trop_status trop_lend_cluster(const trop_command *command, trop_agent *agent)
+{
+    if (!names_ray(trop_options_get(trop_agent_options(agent), "ray")))
+        return TROP_OK;
+    return trop_agent_use_cluster(agent, cluster_of(command));
 }

@@ -19,4 +19,11 @@ json_t *trop_json_texts(const char *const *texts);
 
 trop_status trop_export_onnx(trop_command *command, const char *run, const char *path);
 
+/* Whether a run whose option ray has this value, which may be NULL, must be trained elsewhere. */
+bool trop_belongs_on_ray(const trop_command *command, const char *ray);
+/* Has a learner on Ray run this whole command line, and print in its stead. folder may be NULL. */
+trop_status trop_place_learner(trop_command *command, const char *ray, const char *folder);
+/* To an agent with the option ray, if the host has a cluster. */
+trop_status trop_lend_cluster(const trop_command *command, trop_agent *agent);
+
 #endif

@@ -1,5 +1,18 @@
+#include "cli/host.h"
 #include "cli/seeds.h"
 #include "cli/train.h"
+#include "format/yaml.h"
+
+/* The flag's, or else the run's, which is known without loading its replay. NULL if it has none. */
+static const char *ray_of(trop_command *command, const char *folder)
+{
+    const char *path = trop_arena_print(&command->arena, "%s/config.yaml", folder);
+    const trop_yaml *config, *own = NULL;
+    if (path && trop_yaml_load(&command->arena, path, &config) == TROP_OK)
+        own = trop_yaml_get(config, "ray");
+    const trop_flag *flag = trop_peek_flag(command, "ray");
+    return !own ? NULL : flag ? flag->value : own->text;
+}
 
 /* Each flag that has not been taken is a change to an option. */
 static trop_status reopen(trop_command *command, const char *folder, trop_agent **agent)
@@ -18,6 +31,9 @@ static trop_status reopen(trop_command *command, const char *folder, trop_agent 
 
 static trop_status resume_seed(trop_command *command, trop_seed_run *run, bool is_quiet)
 {
+    const char *ray = ray_of(command, run->folder);
+    if (trop_belongs_on_ray(command, ray))
+        return trop_place_learner(command, ray, run->folder);
     trop_agent *agent;
     TROP_TRY(reopen(command, run->folder, &agent));
     run->earlier_steps = trop_agent_progress(agent)->steps;
@@ -35,6 +51,9 @@ static trop_status run_command(trop_command *command)
     const char *folder = command->words[0];
     if (trop_is_seed_group(command, folder))
         return trop_resume_seeds(command, resume_seed);
+    const char *ray = ray_of(command, folder);
+    if (trop_belongs_on_ray(command, ray))
+        return trop_place_learner(command, ray, folder);
     bool is_quiet;
     trop_agent *agent;
     TROP_TRY(trop_take_switch(command, "quiet", &is_quiet));
@@ -58,6 +77,7 @@ const trop_subcommand trop_resume_command = {
     "Go on with a run, or a group of seeds, from its checkpoint",
     "  --steps N            The new total; by default the run's own\n"
     "  --jobs N             How many of a group's seeds run at once\n"
+    "  --ray ADDRESS        Move the actors to another cluster; or local, or none for threads\n"
     "  --quiet              Show no progress\n"
     "  --OPTION VALUE       Change the device, threads or learning rate, or when the run\n"
     "                       evaluates, logs, saves or stops",

@@ -22,6 +22,7 @@ static trop_status train_and_score(const trop_seed_group *group, trop_seed_run *
     trop_command *command = group->command;
     if (!(command->json = json_object()))
         return trop_fail(TROP_FAILED, "out of memory");
+    command->is_one_of_seeds = true;
     trop_display_divert(&run->display);
     /* The first says what is being trained, for all. */
     TROP_TRY(group->train_one(command, run, group->is_quiet || run != group->runs));

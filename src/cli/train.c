@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "cli/data.h"
+#include "cli/host.h"
 #include "cli/progress.h"
 #include "cli/seeds.h"
 #include "format/file.h"
@@ -225,6 +226,7 @@ trop_status trop_finish_run(trop_command *command, trop_agent *agent, const char
     size_t shown = 0;
     trop_parse_number(trop_options_get(trop_agent_options(agent), "steps"), &total);
     int64_t steps = (int64_t)total - trop_agent_progress(agent)->steps;
+    TROP_TRY(trop_lend_cluster(command, agent));
     show_notes(agent, &shown);
     trop_display display;
     trop_watcher watcher = trop_display_start(&display, is_quiet);
@@ -251,6 +253,13 @@ static trop_status train(trop_command *command, training *run)
     const trop_env_source *env = run->env.id ? &run->env : NULL;
     TROP_TRY(run->data ? trop_agent_create_for_data(run->options, run->data, env, &run->agent)
                        : trop_agent_create(run->options, env, &run->agent));
+    const char *ray = trop_options_get(run->options, "ray");
+    if (trop_belongs_on_ray(command, ray)) {
+        /* Making the agent here has told of any mistake, without a wait for Ray. */
+        trop_agent_free(run->agent);
+        run->agent = NULL;
+        return trop_place_learner(command, ray, run->folder);
+    }
     const trop_policy_info *info = trop_policy_describe(trop_agent_policy(run->agent));
     if (!run->folder)
         TROP_TRY(

@@ -1,5 +1,6 @@
 """Environments that the caller made, or knows how to make, where others have an id."""
 
+import copy
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import Any
@@ -29,6 +30,23 @@ def name_again(env: Env | VectorEnv) -> str | None:
     keywords = {key: value for key, value in spec.kwargs.items() if key != "render_mode"}
     is_same = repr(keywords) == repr(known.kwargs)
     return spec.id if is_same and spec.max_episode_steps == known.max_episode_steps else None
+
+
+class Copier:
+    """A function that makes environments, by copying an instance as that is now."""
+
+    def __init__(self, env: Env | VectorEnv) -> None:
+        needs = "each actor needs environments of its own, but this"
+        advice = "give an id, or a function that makes a gymnasium.Env"
+        if isinstance(env, VectorEnv):
+            raise BadInputError(f"{needs} is one VectorEnv; {advice}")
+        try:
+            self.original = copy.deepcopy(env)
+        except Exception as error:
+            raise BadInputError(f"{needs} instance cannot be copied ({error}); {advice}") from error
+
+    def __call__(self) -> Env:
+        return copy.deepcopy(self.original)
 
 
 def make_copies(make: Callable[[], Env], args: Sequence[str], count: int) -> Copies:

@@ -15,6 +15,12 @@ from tropism.library import BadInputError, RunError, Status
 
 Reply = dict[str, Any]
 
+EXIT_INTERRUPTED = 130
+
+
+class ToldError(Exception):
+    """A failure of which the user has heard. Its argument is the exit status."""
+
 
 class Server:
     """A trop_host's `serve`."""
@@ -45,6 +51,9 @@ def _do(job: str, request: dict[str, Any]) -> Any:
 
 
 def _fail(error: BaseException) -> Status:
+    if isinstance(error, ToldError):
+        library.set_error("")
+        return Status.INTERRUPTED if error.args[0] == EXIT_INTERRUPTED else Status(error.args[0])
     if isinstance(error, KeyboardInterrupt):
         library.set_error(str(error) or "interrupted")
         return Status.INTERRUPTED

@@ -1,0 +1,59 @@
+"""Environments for runs with many actors."""
+
+import os
+import sys
+import threading
+import time
+from pathlib import Path
+
+import gymnasium
+from gymnasium.envs.classic_control import CartPoleEnv
+
+
+def is_in_an_actor():
+    is_on_ray = b"TropismActor" in Path("/proc/self/cmdline").read_bytes()
+    return is_on_ray or threading.current_thread() is not threading.main_thread()
+
+
+class Paced(CartPoleEnv):
+    """Actors find it slow until ~/hurry exists."""
+
+    def __init__(self):
+        super().__init__()
+        self.is_slow = is_in_an_actor()
+
+    def step(self, action):
+        if self.is_slow:
+            time.sleep(0.01)
+            self.is_slow = not (Path.home() / "hurry").exists()
+        return super().step(action)
+
+
+class Faulty(CartPoleEnv):
+    """It is sound for the learner, and has this fault for actors."""
+
+    def __init__(self, fault):
+        super().__init__()
+        self.fault = fault
+        if fault == "garbles" and is_in_an_actor():
+            _garble_chunks(sys.modules["tropism.ray.messages"].Message)
+
+    def step(self, action):
+        if self.fault == "raises" and is_in_an_actor():
+            raise ZeroDivisionError("the pole has no length")
+        if self.fault == "exits" and is_in_an_actor():
+            os._exit(3)
+        return super().step(action)
+
+
+def _garble_chunks(message):
+    def copy(self, sound_copy=message.copy):
+        chunk = sound_copy(self)
+        chunk[-1] ^= 1
+        return chunk
+
+    message.copy = copy
+
+
+gymnasium.register("Paced-v0", Paced, max_episode_steps=500)
+gymnasium.register("Faulty-v0", Faulty, max_episode_steps=500)
