@@ -11,8 +11,8 @@ MountainCarContinuous-v0:
   <<: *general
   steps: 20000
   net_arch: [32, 32]
-  attempts: 20
-  subgoal_thresholds: [0.05, 0.01]
+  attempts: 8
+  subgoal_thresholds: [0.03, 0.005]
   hidden_entries: [1]
 
 LunarLanderContinuous-v3:

@@ -30,8 +30,7 @@ typedef struct {
     const float *plan;
     int64_t plan_rows;
 
-    /* Of the first episode: such a row for each observation, and every level's subgoals in order.
-     */
+    /* Of the first episode: such a row for each observation, and all subgoals in order. */
     const float *path;
     int64_t path_rows;
     const trop_subgoal *subgoals;
@@ -39,8 +38,7 @@ typedef struct {
 
     const trop_subgoal_tally *tallies; /* For each level; that of level 0 is empty. */
     double return_mean;
-    /* Of the same episodes, if each of the top's subgoals is drawn at random from all that it set.
-     */
+    /* Of as many episodes in which the top's subgoals are drawn at random from all that it set. */
     double shuffled_return_mean;
 } trop_explanation;
 

@@ -36,12 +36,13 @@ trop_status trop_aim_attempts(trop_levels *self, const trop_played_turn *turn, i
     return TROP_OK;
 }
 
-trop_status trop_punish_misses(trop_levels *self, const trop_played_turn *turn, double reward)
+trop_status trop_punish_misses(trop_levels *self, const trop_played_turn *turn)
 {
+    float penalty = (float)self->hierarchy->attempts[turn->level];
     for (int i = 0; i < turn->count; i++) {
         const trop_attempt *attempt = &turn->attempts[i];
-        trop_lesson lesson = {attempt, turn->goal, attempt->choice, (float)reward, true};
-        if (attempt->is_missed && attempt->mode_below == TROP_TESTED)
+        trop_lesson lesson = {attempt, turn->goal, attempt->choice, -penalty, true};
+        if (trop_failed_test(attempt))
             TROP_TRY(trop_teach(self, TROP_REINFORCER, turn->level, &lesson));
     }
     return TROP_OK;
@@ -62,7 +63,7 @@ static trop_status learn_from(trop_levels *self, const trop_played_turn *turn)
     }
 
     /* Subgoal test: one that the levels below cannot reach is as bad as anything can be. */
-    return trop_punish_misses(self, turn, -self->hierarchy->attempts[turn->level]);
+    return trop_punish_misses(self, turn);
 }
 
 #define TROP_OPTIONS_STRUCT hac_options

@@ -27,7 +27,12 @@ const float *trop_hindsight_action(const trop_hierarchy *h, int level, const tro
 trop_status trop_aim_attempts(trop_levels *self, const trop_played_turn *turn, int count,
                               const float *goal);
 
-/* Stores each subgoal of the turn that was tested and missed, with this reward and no future. */
-trop_status trop_punish_misses(trop_levels *self, const trop_played_turn *turn, double reward);
+static inline bool trop_failed_test(const trop_attempt *attempt)
+{
+    return attempt->is_missed && attempt->mode_below == TROP_TESTED;
+}
+
+/* Stores each subgoal of the turn that failed its test, with the reward -H and no future. */
+trop_status trop_punish_misses(trop_levels *self, const trop_played_turn *turn);
 
 #endif

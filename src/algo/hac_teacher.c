@@ -7,8 +7,7 @@
 #include "algo/sac.h"
 
 #define OWN_OPTIONS(X) \
-    X(REAL, miss_penalty, "10", -1e9, 1e9, \
-      "The top's value of a subgoal that fails its test is minus this, in scaled rewards") \
+    X(REAL, miss_penalty, "1", 0, 1e9, "Cost to the top of a failed test, in scaled rewards") \
     X(REAL, imitation, "1", 0, 100, \
       "Step size for also cloning the teacher's turns, as a multiple of learning_rate")
 
@@ -22,7 +21,9 @@ typedef struct {
     own_options options;
 } hac_teacher;
 
-/* The top's turn is one attempt, which earns all that the task gave meanwhile. */
+/* The top's turn is one attempt, which earns all that the task gave meanwhile. A failed test is
+ * worth what really followed, less a penalty. HAC's fixed value would not do: wherever the return
+ * is lower still, the top would miss on purpose. */
 static trop_status learn_from_rewards(hac_teacher *m, const trop_played_turn *turn)
 {
     trop_goal room;
@@ -30,7 +31,11 @@ static trop_status learn_from_rewards(hac_teacher *m, const trop_played_turn *tu
     const float *choice = trop_hindsight_action(m->levels.hierarchy, turn->level, attempt, &room);
     trop_lesson lesson = {attempt, NULL, choice, attempt->reward, attempt->is_final};
     TROP_TRY(trop_teach(&m->levels, TROP_REINFORCER, turn->level, &lesson));
-    return trop_punish_misses(&m->levels, turn, -m->options.miss_penalty);
+    if (!trop_failed_test(attempt))
+        return TROP_OK;
+    lesson.choice = attempt->choice;
+    lesson.reward -= (float)m->options.miss_penalty;
+    return trop_teach(&m->levels, TROP_REINFORCER, turn->level, &lesson);
 }
 
 static trop_status learn_from_goals(hac_teacher *m, const trop_played_turn *turn)
@@ -49,7 +54,7 @@ static trop_status learn_from_goals(hac_teacher *m, const trop_played_turn *turn
         trop_goal met = trop_goal_met_by(h, turn, i);
         TROP_TRY(trop_aim_attempts(self, turn, i + 1, met.values));
     }
-    return trop_punish_misses(self, turn, -h->attempts[turn->level]);
+    return trop_punish_misses(self, turn);
 }
 
 static trop_status learn_from(trop_levels *self, const trop_played_turn *turn)
@@ -88,7 +93,7 @@ const trop_algorithm trop_hac_teacher = {
     .continuous = TROP_REWARD_LEVELS,
     .options = TROP_OPTION_LIST(ALL_OPTIONS),
     .defaults = TROP_WORDS("gamma", "0.98", "batch_size", "128", "ent_coef_init", "0.01",
-                           "hindsight_goals", "1", "random_choices", "0.1", "test_rate", "0.1",
+                           "hindsight_goals", "1", "random_choices", "0.1", "test_rate", "0.3",
                            "normalize", "observations", "train_freq", "4"),
     .metrics = TROP_WORDS(NULL),
     .size = sizeof(hac_teacher),

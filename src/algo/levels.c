@@ -16,7 +16,7 @@ static const trop_option_group tau_group = TROP_OPTION_GROUP(TROP_TAU_OPTION);
 
 /* What the logs show of each level's learners. */
 static const struct {
-    trop_role role;
+    trop_level_role role;
     const char *theirs, *ours;
 } shown[] = {{TROP_REINFORCER, "train/critic_loss", "critic_loss"},
              {TROP_REINFORCER, "train/actor_loss", "actor_loss"},
@@ -57,7 +57,8 @@ static record *record_of(const trop_levels *self, int stream, int level, int att
     return (record *)(self->records + number * record_size(self));
 }
 
-trop_status trop_teach(trop_levels *self, trop_role role, int level, const trop_lesson *lesson)
+trop_status trop_teach(trop_levels *self, trop_level_role role, int level,
+                       const trop_lesson *lesson)
 {
     trop_learner *learner = trop_learner_of(self, role, level);
     if (!learner)
@@ -66,7 +67,10 @@ trop_status trop_teach(trop_levels *self, trop_role role, int level, const trop_
     float *view = self->views, *next_view = view + spaces->observation_size;
     trop_level_view(self->hierarchy, level, lesson->attempt->from, lesson->goal, view);
     trop_level_view(self->hierarchy, level, lesson->attempt->to, lesson->goal, next_view);
-    trop_policy_from_env(learner->policy, lesson->choice, 1, self->choice);
+    memcpy(self->choice, lesson->choice, sizeof(float) * spaces->action.size);
+    if (level)
+        trop_subgoal_to_choice(&self->hierarchy->subgoals, lesson->attempt->from, self->choice);
+    trop_policy_from_env(learner->policy, self->choice, 1, self->choice);
     /* As an episode of one step, whose end gives the discount. */
     trop_step step = {.observation = view,
                       .action = self->choice,
@@ -254,7 +258,8 @@ static void gather_metrics(trop_learner *learner)
         if (self->turns[level])
             trop_metrics_set(metrics, self->tags[level][SUCCESS_TAG], self->success[level]);
     }
-    trop_role first = self->plan.algorithms[TROP_REINFORCER] ? TROP_REINFORCER : TROP_IMITATOR;
+    trop_level_role first =
+        self->plan.algorithms[TROP_REINFORCER] ? TROP_REINFORCER : TROP_IMITATOR;
     trop_metrics_set(metrics, "train/learning_rate",
                      *metric_of(trop_learner_of(self, first, 0), "train/learning_rate"));
 }
@@ -278,7 +283,7 @@ static trop_status set_number(trop_settings *settings, const char *name, double 
 }
 
 /* An inner learner has its algorithm's options, with the hierarchy's values where that has them. */
-static trop_status settle_options(trop_levels *self, trop_role role, int level,
+static trop_status settle_options(trop_levels *self, trop_level_role role, int level,
                                   trop_settings *settings)
 {
     const trop_algorithm *algorithm = self->plan.algorithms[role];
@@ -303,7 +308,7 @@ static trop_status settle_options(trop_levels *self, trop_role role, int level,
     return set_number(settings, "least_q", -self->hierarchy->attempts[level]);
 }
 
-static trop_status add_learner(trop_levels *self, trop_role role, int level)
+static trop_status add_learner(trop_levels *self, trop_level_role role, int level)
 {
     trop_learner *learner = &self->learner;
     trop_store *store = &learner->store;
@@ -329,7 +334,7 @@ static trop_status make_room(trop_levels *self)
     int64_t attempts = (int64_t)attempts_below(h, h->top + 1);
     int64_t records = attempts * self->learner.wants.streams;
     TROP_TRY(trop_check_batch(&self->learner, records));
-    self->records = TROP_NEW(arena, float, records *record_size(self));
+    self->records = TROP_NEW(arena, float, record_size(self) * records);
     self->attempts = TROP_NEW(arena, trop_attempt, attempts);
     self->state = TROP_NEW(arena, float, trop_state_size_of(self->learner.policy));
     self->views = TROP_NEW(arena, float, 2 * (h->observation_size + h->goal_size));
@@ -361,7 +366,7 @@ trop_status trop_levels_init(trop_levels *self, const trop_levels_plan *plan)
     learner->wants.steps = 1;
     TROP_TRY(make_room(self));
     for (int level = 0; level <= h->top; level++) {
-        for (trop_role role = TROP_REINFORCER; role <= TROP_IMITATOR; role++)
+        for (trop_level_role role = TROP_REINFORCER; role <= TROP_IMITATOR; role++)
             if (plan->algorithms[role])
                 TROP_TRY(add_learner(self, role, level));
         declare_metrics(self, level);

@@ -40,7 +40,7 @@ typedef struct {
 } trop_lesson;
 
 /* A level may have a learner of each role, which train the same policy. */
-typedef enum { TROP_REINFORCER, TROP_IMITATOR } trop_role;
+typedef enum { TROP_REINFORCER, TROP_IMITATOR } trop_level_role;
 
 typedef struct trop_levels trop_levels;
 typedef trop_status trop_turn_rule(trop_levels *self, const trop_played_turn *turn);
@@ -72,13 +72,15 @@ struct trop_levels {
 trop_status trop_levels_init(trop_levels *self, const trop_levels_plan *plan);
 
 /* NULL if there is none. */
-static inline trop_learner *trop_learner_of(const trop_levels *self, trop_role role, int level)
+static inline trop_learner *trop_learner_of(const trop_levels *self, trop_level_role role,
+                                            int level)
 {
     return self->learner.inner[role * TROP_MOST_LEVELS + level];
 }
 
 /* Adds a transition to the replay of that learner, if there is one. */
-trop_status trop_teach(trop_levels *self, trop_role role, int level, const trop_lesson *lesson);
+trop_status trop_teach(trop_levels *self, trop_level_role role, int level,
+                       const trop_lesson *lesson);
 
 /* Whether the turn had reached this goal after attempt i, with any reward that it asks for. */
 bool trop_has_reached(const trop_hierarchy *h, const trop_played_turn *turn, int i,

@@ -1,11 +1,14 @@
 #include "cli/explain.h"
 
+#include <math.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/progress.h"
+
+enum { MOST_DECIMALS = 6 };
 
 static trop_status take_observation(trop_command *command, int size, const float **out)
 {
@@ -38,8 +41,8 @@ static trop_status choose_axes(const trop_explanation *e, trop_ints given, int a
             i++;
         if (given.count > 2 || i == e->size)
             return trop_fail(TROP_BAD_INPUT,
-                             "--axes must be one or two of the entries that a "
-                             "subgoal sets, such as %d",
+                             "--axes must be one or two of the entries that a subgoal sets, such "
+                             "as %d",
                              e->entries[0]);
         axes[2 - given.count + k] = i;
     }
@@ -51,10 +54,15 @@ static double share(int64_t part, int64_t whole)
     return (double)part / (double)whole;
 }
 
-static void print_values(FILE *out, const float *values, int count)
+/* Each entry is shown to a digit more than its threshold needs. */
+static void print_values(FILE *out, const trop_explanation *e, const float *values, bool has_reward)
 {
-    for (int i = 0; i < count; i++)
-        fprintf(out, " %9.3g", values[i]);
+    for (int i = 0; i < e->size; i++) {
+        double decimals = 1 - floor(log10(1.001 * e->thresholds[i]));
+        fprintf(out, " %9.*f", (int)fmin(fmax(decimals, 0), MOST_DECIMALS), values[i]);
+    }
+    if (has_reward)
+        fprintf(out, " %9.3g", values[e->size]);
     fputc('\n', out);
 }
 
@@ -75,7 +83,7 @@ static void print_tables(FILE *out, const trop_explanation *e, bool has_path)
     print_heading(out, e, "     ", false);
     for (int64_t row = 0; row < e->plan_rows; row++) {
         fprintf(out, "%5s", row ? trop_double_text((double)row).text : "start");
-        print_values(out, e->plan + row * e->size, e->size);
+        print_values(out, e, e->plan + row * e->size, false);
     }
     if (!has_path)
         return;
@@ -89,7 +97,7 @@ static void print_tables(FILE *out, const trop_explanation *e, bool has_path)
                 !s->is_reached ? "missed"
                 : s->is_far    ? "reached"
                                : "stayed");
-        print_values(out, s->values, e->size + e->asks_reward);
+        print_values(out, e, s->values, e->asks_reward);
     }
 }
 

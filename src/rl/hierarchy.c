@@ -75,13 +75,12 @@ trop_status trop_hierarchy_lay_out(trop_policy *policy)
                          policy->plan.algorithm, policy->plan.env_id);
     if (h->top == 0 && !h->has_end_goal)
         return trop_fail(TROP_BAD_INPUT,
-                         "levels is 1, which leaves %s no subgoals; give 2 or more, "
-                         "or use sac",
+                         "levels is 1, which leaves %s no subgoals; give 2 or more, or use sac",
                          policy->plan.algorithm);
     if (o.subgoal_reward_low >= o.subgoal_reward_high)
         return trop_fail(TROP_BAD_INPUT,
-                         "subgoal_reward_low is %s, but must be below "
-                         "subgoal_reward_high, which is %s",
+                         "subgoal_reward_low is %s, but must be below subgoal_reward_high, which "
+                         "is %s",
                          trop_double_text(o.subgoal_reward_low).text,
                          trop_double_text(o.subgoal_reward_high).text);
     TROP_TRY(count_attempts(h, &o.attempts));
@@ -119,6 +118,11 @@ const char *trop_hierarchy_unlike(const trop_hierarchy *a, const trop_hierarchy 
     if (ours->size != theirs->size ||
         memcmp(ours->entries, theirs->entries, sizeof ours->entries) != 0)
         return "subgoal_entries";
+    if (memcmp(ours->is_angle, theirs->is_angle, sizeof ours->is_angle) != 0)
+        return "subgoal_angles";
+    if (ours->hidden_count != theirs->hidden_count ||
+        memcmp(ours->hidden, theirs->hidden, sizeof ours->hidden) != 0)
+        return "hidden_entries";
     for (int i = 0; i < ours->size; i++)
         if (ours->low[i] != theirs->low[i] || ours->high[i] != theirs->high[i])
             return ours->low[i] != theirs->low[i] ? "subgoal_low" : "subgoal_high";
@@ -228,6 +232,8 @@ trop_status trop_choose_best(const trop_hierarchy *h, float *state, const float 
             continue;
         trop_level_view(h, level, observation, trop_turn_of(h, state, level)->goal, h->view);
         TROP_TRY(trop_policy_decide(h->levels[level], h->view, 1, NULL, choice));
+        if (level)
+            trop_choice_to_subgoal(&h->subgoals, observation, choice);
         trop_take_choice(h, state, level, observation, choice);
     }
     return TROP_OK;

@@ -15,8 +15,9 @@ trop_status trop_level_actors_init(trop_actor *actor, const trop_settings *setti
     trop_store_random(store, "turns.random", seed, &actors->random);
     actors->views = TROP_NEW(&store->arena, float, (h->observation_size + h->goal_size) * streams);
     actors->best = TROP_NEW(&store->arena, float, TROP_MAX(action_size, h->goal_size) * streams);
-    actors->offsets = TROP_NEW(&store->arena, float, action_size *streams);
-    TROP_KEEP(store, "turns.offsets", actors->offsets, action_size * streams);
+    int64_t offsets = action_size * streams;
+    actors->offsets = TROP_NEW(&store->arena, float, offsets);
+    TROP_KEEP(store, "turns.offsets", actors->offsets, offsets);
     for (int level = 0; level <= h->top; level++) {
         trop_actor *own = &actors->each[level];
         const char *name = trop_level_name(level);
@@ -102,8 +103,11 @@ static trop_status choose_at(trop_actor *actor, int level, const float *observat
         if (!trop_must_choose(h, state, level))
             continue;
         bool is_tested = trop_turn_of(h, state, level)->mode == TROP_TESTED;
-        const float *choice = (is_tested ? actors->best : own->env_action) + i * size;
-        trop_take_choice(h, state, level, observations + i * h->observation_size, choice);
+        const float *observation = observations + i * h->observation_size;
+        float *choice = (is_tested ? actors->best : own->env_action) + i * size;
+        if (level)
+            trop_choice_to_subgoal(&h->subgoals, observation, choice);
+        trop_take_choice(h, state, level, observation, choice);
         if (level)
             set_mode(actor, (int)i, level);
         else

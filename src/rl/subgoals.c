@@ -135,6 +135,12 @@ static trop_status choose_box(trop_subgoals *s, const trop_settings *settings,
     }
     TROP_TRY(read_entries(s, settings, "subgoal_low", s->low));
     TROP_TRY(read_entries(s, settings, "subgoal_high", s->high));
+    for (int i = 0; i < s->size; i++) {
+        if (s->is_angle[i]) {
+            s->low[i] = -(float)M_PI;
+            s->high[i] = (float)M_PI;
+        }
+    }
     const trop_space box = {.size = s->size, .low = s->low, .high = s->high};
     for (int i = 0; i < s->size; i++)
         if (!trop_space_is_bounded(&box, i) || s->low[i] >= s->high[i])
@@ -238,4 +244,18 @@ void trop_attained(const trop_subgoals *subgoals, const float *observation, floa
 {
     for (int i = 0; i < subgoals->size; i++)
         subgoal[i] = observation[subgoals->entries[i]];
+}
+
+void trop_choice_to_subgoal(const trop_subgoals *subgoals, const float *observation, float *values)
+{
+    for (int i = 0; i < subgoals->size; i++)
+        if (subgoals->is_angle[i])
+            values[i] = remainderf(observation[subgoals->entries[i]] + values[i], 2 * (float)M_PI);
+}
+
+void trop_subgoal_to_choice(const trop_subgoals *subgoals, const float *observation, float *values)
+{
+    for (int i = 0; i < subgoals->size; i++)
+        if (subgoals->is_angle[i])
+            values[i] = trop_way_to(subgoals, i, observation, values);
 }

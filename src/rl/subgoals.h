@@ -48,6 +48,11 @@ trop_status trop_subgoals_init(trop_subgoals *subgoals, const trop_settings *set
 /* The subgoal that an observation meets exactly. */
 void trop_attained(const trop_subgoals *subgoals, const float *observation, float *subgoal);
 
+/* A level chooses an angle by how far it is from the present one: else its network would have to
+ * jump from pi to -pi. These change a choice made at this observation into a subgoal, and back. */
+void trop_choice_to_subgoal(const trop_subgoals *subgoals, const float *observation, float *values);
+void trop_subgoal_to_choice(const trop_subgoals *subgoals, const float *observation, float *values);
+
 /* Entry i of the way from an observation to a subgoal. */
 static inline float trop_way_to(const trop_subgoals *subgoals, int i, const float *observation,
                                 const float *subgoal)

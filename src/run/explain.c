@@ -1,5 +1,4 @@
-/* Plays a hierarchy while noting its subgoals, and again with those shuffled; and unrolls its plan.
- */
+/* Plays a hierarchy and notes its subgoals, plays it with those shuffled, and unrolls its plan. */
 #include "tropism/explain.h"
 
 #include <stdlib.h>

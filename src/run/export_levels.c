@@ -89,6 +89,11 @@ static trop_status put_level(FILE *out, const trop_export *e, int level)
                 "        a[i] = clamp(standard, -observation_limit, observation_limit);\n    }\n",
                 own.policy->senses.numbers);
     trop_export_network(out, own.policy, 'a');
+    for (int i = 0; level > 0 && i < h->subgoals.size; i++)
+        if (h->subgoals.is_angle[i])
+            fprintf(out,
+                    "    action[%d] = remainderf(observation[%d] + action[%d], periods[%d]);\n", i,
+                    h->subgoals.entries[i], i, i);
     fputs("}\n\n", out);
     return TROP_OK;
 }

@@ -43,8 +43,8 @@ typedef struct {
     float view[3], choice[2], reward, discount, next_view[3];
 } transition;
 
-static void check_replay(trop_agent *agent, trop_role role, int level, const transition *expected,
-                         int count)
+static void check_replay(trop_agent *agent, trop_level_role role, int level,
+                         const transition *expected, int count)
 {
     const trop_learner *learner = trop_learner_of((trop_levels *)agent->learner, role, level);
     const trop_spaces *spaces = &learner->policy->spaces;
@@ -132,8 +132,9 @@ TEST(a_teacher_s_outcome_is_the_subgoal_of_its_turn)
     const transition bottom[] = {{{0, 2, 2}, {0.5F}, -1, G, {1, 1, 2}},
                                  {{1, 1, 2}, {0.25F}, 0, 0, {2, 0, 2}},
                                  {{2, 1, 1}, {-0.5F}, -1, G, {3.1F, -0.1F, 1}}};
-    const transition top[] = {
-        {{0}, {2, 2}, 4, G, {2}}, {{2}, {3.1F, -3}, -2, 0, {3.1F}}, {{2}, {3, 1}, -7, 0, {3.1F}}};
+    const transition top[] = {{{0}, {2, 2}, 4, G, {2}},
+                              {{2}, {3.1F, -3}, -2, 0, {3.1F}},
+                              {{2}, {3, 1}, -2 - 7, 0, {3.1F}}}; /* The failed test. */
     trop_agent *agent = agent_on(line(), "hac-teacher " LINE "gamma=0.5 attempts=2 "
                                          "hindsight_goals=0 miss_penalty=7");
     play(agent, moves, 3);
@@ -146,6 +147,17 @@ TEST(a_teacher_s_outcome_is_the_subgoal_of_its_turn)
         check_replay(i ? clone : agent, TROP_IMITATOR, 1, top, 1);
     }
     trop_agent_free(clone);
+    trop_agent_free(agent);
+}
+
+/* So it is worth less than any subgoal that leads to the same, however low the return is. */
+TEST(a_failed_test_of_a_top_that_earns_rewards_keeps_its_future)
+{
+    const move moves[] = {{{3, 1}, TROP_TESTED, 1, 1, -40, TROP_ROW_OPEN}};
+    const transition top[] = {{{0}, {1, -10}, -40, G, {1}}, {{0}, {3, 1}, -47, G, {1}}};
+    trop_agent *agent = agent_on(line(), "hac-teacher " LINE "gamma=0.5 attempts=1 miss_penalty=7");
+    play(agent, moves, 1);
+    CHECK_REPLAY(agent, TROP_REINFORCER, 1, top);
     trop_agent_free(agent);
 }
 
@@ -169,6 +181,23 @@ TEST(angles_are_compared_the_short_way_round)
     const float observation[] = {-1, 0, 0, 3.1F, 0, 0, 0};
     assert_true(trop_is_within(agent->policy->hierarchy, 0, observation, (float[]){-3.1F, 0}));
     assert_false(trop_is_within(agent->policy->hierarchy, 0, observation, (float[]){-3.1F, 6.2F}));
+    trop_agent_free(agent);
+}
+
+/* From 3, the subgoal -3 is 0.28 further on. */
+TEST(an_angle_is_learned_as_the_way_to_it)
+{
+    const move moves[] = {{{3}, TROP_EXPLORING, 1, 3, 0, TROP_ROW_OPEN},
+                          {{-3}, TROP_EXPLORING, 1, -3, 0, TROP_ROW_OPEN}};
+    const float turn = 2 * (float)M_PI;
+    const transition top[] = {{{0, 1}, {3}, -1, G, {3, -2}},
+                              {{3, -2}, {turn - 6}, -1, G, {-3, 4 - turn}}};
+    trop_agent *agent = agent_on(line(), HAC "goal=1 subgoal_angles=0 hindsight_goals=0");
+    play(agent, moves, 2);
+    CHECK_REPLAY(agent, TROP_REINFORCER, 1, top);
+    float at = 3, choice = turn - 6;
+    trop_choice_to_subgoal(&agent->policy->hierarchy->subgoals, &at, &choice);
+    assert_near(choice, -3, 1e-5);
     trop_agent_free(agent);
 }
 
@@ -239,8 +268,10 @@ int main(void)
         cmocka_unit_test(an_untested_miss_costs_nothing_and_the_task_s_end_is_no_goal),
         cmocka_unit_test(reaching_the_goal_ends_the_turns_below),
         cmocka_unit_test(a_teacher_s_outcome_is_the_subgoal_of_its_turn),
+        cmocka_unit_test(a_failed_test_of_a_top_that_earns_rewards_keeps_its_future),
         cmocka_unit_test(a_subgoal_that_is_met_already_lasts_a_step_in_hac_and_a_turn_elsewhere),
         cmocka_unit_test(angles_are_compared_the_short_way_round),
+        cmocka_unit_test(an_angle_is_learned_as_the_way_to_it),
         cmocka_unit_test(nothing_explores_below_a_test),
         cmocka_unit_test(q_stops_at_minus_h_and_has_no_target_network),
         cmocka_unit_test(bad_input_is_told_what_to_supply),

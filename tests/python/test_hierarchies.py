@@ -36,6 +36,22 @@ def test_each_level_logs_its_own_figures(native):
         assert last[f"level{level}/actor_loss"]
 
 
+def test_three_levels_swing_the_pendulum_up(native):
+    flags = ("--levels", 3, "--steps", 40000, "--eval-freq", 0, "--n-eval-episodes", 50)
+    assert native.json("train", "hac", "GoalPendulum-v0", *flags)["success_rate"] > 0.4
+
+
+def test_students_match_their_teacher_by_subgoals_that_matter(native):
+    native("train", "sac", CAR, "--eval-freq", 0, "--out", "teacher")
+    for algorithm in ("hdagger", "hac-teacher"):
+        flags = ("--teacher", "teacher", "--steps", 30000, "--eval-freq", 0, "--out", algorithm)
+        native("train", algorithm, CAR, *flags)
+        told = native.json("explain", algorithm)
+        assert told["return_mean"] > 85
+        assert told["shuffled_return_mean"] < told["return_mean"] - 5
+        assert told["levels"][0]["far_and_reached"] > 0.3
+
+
 def test_explain_tells_what_happened(native):
     train(native, "hac GoalPendulum-v0 --levels 3 --subgoal-thresholds 1,3")
     told = native.json("explain", "run", "--episodes", 1, "--seed", 3)
