@@ -14,8 +14,8 @@ typedef struct trop_kernels {
     void (*map[TROP_ELEMENT_OP_COUNT])(const void *args, int rows, int cols, trop_share share);
     /* Multiply-adds that touch no memory, for finding the core's peak. Returns the FLOPs done. */
     double (*burn)(int rounds);
-    const struct trop_kernels
-        *narrower; /* If set, it runs the ops that are as small as acting's. */
+    /* If set, it runs the ops that are as small as acting's. */
+    const struct trop_kernels *narrower;
 } trop_kernels;
 
 /* After even a few of the widest multiplications, some cores slow their clock for a millisecond.

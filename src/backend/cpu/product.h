@@ -8,6 +8,7 @@
 enum {
     STRIP_FLOATS = 4096, /* A strip of b takes half of a 32 KiB first-level cache. */
     DENSE_DEPTH = STRIP_FLOATS / TILE_COLS,
+    TURNED_DEPTH = 64,        /* For the gradient of a narrow layer's weight. */
     BLOCK_ROWS = 264,         /* This many rows of a stay in the second-level cache. */
     DISTANT_FLOATS = 1 << 16, /* A result of so many is fetched ahead. */
     WIDEST_STRIP = TROP_MAX(TILE_COLS, SPARSE_COLS),
@@ -83,13 +84,16 @@ static void dense_product(const product *p)
 {
     bool is_narrow = NARROW_COLS < TILE_COLS && p->cols <= NARROW_COLS;
     int tile_cols = is_narrow ? NARROW_COLS : TILE_COLS;
-    /* If all of b is no more than a strip, c is written in order, which the caches like best. */
-    bool is_one_strip = p->cols % TILE_COLS == 0 && (int64_t)p->depth * p->cols <= STRIP_FLOATS;
+    /* A tile reads a line for each term of a transposed a, and those lines share few cache sets. */
+    bool is_turned = p->a.col_step > LINE_FLOATS && p->cols <= STRIP_FLOATS / TURNED_DEPTH;
+    int depth = TROP_MIN(p->depth, is_turned ? TURNED_DEPTH : DENSE_DEPTH);
+    /* If all of b's columns fit a strip, c is written in order, which the caches like best. */
+    bool is_one_strip = p->cols % TILE_COLS == 0 && (int64_t)depth * p->cols <= STRIP_FLOATS;
     for (int row = 0; row < p->rows; row += BLOCK_ROWS) {
-        for (int k = 0; k < p->depth; k += DENSE_DEPTH) {
+        for (int k = 0; k < p->depth; k += depth) {
             strip s = {.a = from_cell(p->a, row, k),
                        .rows = TROP_MIN(BLOCK_ROWS, p->rows - row),
-                       .depth = TROP_MIN(DENSE_DEPTH, p->depth - k)};
+                       .depth = TROP_MIN(depth, p->depth - k)};
             run_strips(p, is_narrow ? narrow_strip : dense_strip,
                        is_one_strip ? p->cols : tile_cols, s, row, k);
         }
