@@ -61,6 +61,7 @@ if(SKBUILD)
   include(cmake/python.cmake)
 else()
   include(cmake/install.cmake)
+  include(cmake/pgtune.cmake)
 endif()
 
 if(TROPISM_TESTS)

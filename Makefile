@@ -1,5 +1,5 @@
 # Every target does its own set-up.
-#   make build       build/tropism
+#   make build       build/tropism and build/tropism-pgtune
 #   make run         trains SAC on Pendulum-v1
 #   make venv        .venv/bin/tropism, which also opens Gymnasium's environments
 #   make wheel       dist/tropism-*.whl, which needs no compiler and no system library
@@ -9,6 +9,7 @@
 #   make bench-clusters   its part on many actors alone; ARGS= goes to bench/clusters.py
 #   make scores      returns on the built-in tasks; ROW="ppo Acrobot-v1" or ROW=gymnasium picks rows
 #   make scores-offline PARTS=mixed   returns from data and from teachers; see bench/offline.py
+#   make scores-pgtune   the PostgreSQL tuner beside random search; see bench/pgtune.py
 
 export PYTHON ?= python3
 JOBS := $(shell nproc)
@@ -29,10 +30,10 @@ NOT_SANITIZED := -E 'algo/(learning|values)|backend/gpu'
 
 .NOTPARALLEL:
 .PHONY: build run venv wheel test test-full test-c test-sanitized test-python lint bench scores clean \
-	scores-offline bench-clusters test-setup test-races
+	scores-offline scores-pgtune bench-clusters test-setup test-races
 
 build:
-	@scripts/install-packages build
+	@scripts/install-packages build pgtune
 	$(CONFIGURE) -B build
 	cmake --build build
 
@@ -62,7 +63,7 @@ test-full: export TROPISM_FULL := 1
 test-full: test test-races
 
 test-setup:
-	@scripts/install-packages build python test
+	@scripts/install-packages build pgtune python test
 	$(CONFIGURE) -B build -DTROPISM_TESTS=ON
 
 test-c: test-setup build $(COMMA_LOCALE)
@@ -107,6 +108,9 @@ scores: test-setup venv
 
 scores-offline: venv build-d3rlpy/has-d3rlpy
 	.venv/bin/python bench/offline.py --d3rlpy build-d3rlpy/bin/python $(PARTS)
+
+scores-pgtune: test-setup build venv .venv/has-test
+	.venv/bin/python bench/pgtune.py table
 
 clean:
 	rm -rf .venv build build-d3rlpy build-dist build-peers build-races build-rllib \

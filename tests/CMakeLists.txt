@@ -8,6 +8,9 @@ target_compile_definitions(test_support PUBLIC FIXTURES="${CMAKE_CURRENT_SOURCE_
 
 # tests/LAYER/test_NAME.c is the program LAYER_NAME and the test LAYER/NAME.
 file(GLOB PROGRAMS CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+if(NOT TARGET pgtune)
+  list(FILTER PROGRAMS EXCLUDE REGEX pgtune)
+endif()
 foreach(source ${PROGRAMS})
   string(REGEX REPLACE "(.*)/test_(.*)\\.c" "\\1/\\2" name ${source})
   string(REPLACE "/" "_" program ${name})
@@ -16,6 +19,9 @@ foreach(source ${PROGRAMS})
   add_test(NAME ${name} COMMAND ${program})
 endforeach()
 
+if(TARGET pgtune)
+  target_link_libraries(apps_pgtune PRIVATE pgtune_parts engine)
+endif()
 target_link_options(run_devices PRIVATE -Wl,--wrap=trop_device_open)
 
 add_subdirectory(env)
