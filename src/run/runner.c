@@ -175,9 +175,6 @@ static trop_status run(trop_agent *agent, const trop_watcher *watcher)
 {
     const trop_optional *eval_freq = &agent->run.eval_freq;
     const int64_t *steps = &agent->actor.now.steps, first = *steps;
-    agent->actor.now.fraction = (double)*steps / (double)agent->horizon;
-    if (agent->crew && (*steps < agent->progress.total_steps || agent->learner->due))
-        TROP_TRY(trop_crew_start(agent->crew));
     TROP_TRY(trop_agent_start(agent, watcher));
     if (*steps < agent->progress.total_steps && has_met_a_goal(agent))
         trop_agent_note(agent, "the run has met max_episodes, target_return or "
@@ -279,6 +276,8 @@ trop_status trop_agent_learn(trop_agent *agent, int64_t steps, const trop_watche
         TROP_TRY(trop_agent_restart_episodes(agent));
     agent->has_env_failed = false;
     agent->is_whole = false;
+    if (agent->crew && steps > 0)
+        TROP_TRY(trop_crew_start(agent->crew));
     trop_status status = agent->horizon ? run(agent, watcher) : TROP_OK;
     trop_agent_stop_clock(agent);
     trop_crew_stop(agent->crew);

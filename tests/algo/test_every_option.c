@@ -24,13 +24,13 @@ typedef struct {
 #define EPSILON "exploration_initial_eps=1 exploration_fraction=0.5"
 #define DECAYING EPSILON " exploration_decay=exponential"
 #define PRIORITISED "prioritized_replay=true"
-#define ON_POLICY "a2c ppo"
+#define ON_POLICY "a2c ppo impala"
 #define CLONING "bc dagger"
 #define HIERARCHIES "hac hac-teacher hdagger"
 #define SOFT "sac crossq"
 #define REMEMBERING "recurrent=gru recurrent_size=4 sequence_length=4"
 #define WINDOWED REMEMBERING " burn_in=1 batch_windows=2"
-#define WINDOWED_ONLY "dqn ddpg td3 sac bc"
+#define WINDOWED_ONLY "dqn ddpg td3 sac bc apex"
 
 static const option_case cases[] = {
     {"steps", .given = "test_cli_train.py", .effect = ELSEWHERE},
@@ -101,10 +101,12 @@ static const option_case cases[] = {
 
     {"learning_starts", "40"},
     {"warmup_actions", "policy", "exploration_initial_eps=0.5", "dqn"},
+    {"warmup_actions", "policy", NULL, "apex"},
     {"warmup_actions", "policy", "warmup_actions=random",
      "ddpg td3 td3bc iql support hac hac-teacher " SOFT},
     {"warmup_burst", "true"},
-    {"buffer_size", "15"},
+    {"buffer_size", "15", .but = "impala"},
+    {"buffer_size", "15", "samples_per_insert=2", "impala"},
     {"batch_size", "5"},
     {"train_freq", "3"},
     {"train_freq_unit", "episode"},
@@ -143,7 +145,7 @@ static const option_case cases[] = {
 
     {"double_q", "true"},
     {"dueling", "true"},
-    {"loss", "squared", NULL, "dqn"},
+    {"loss", "squared", NULL, "dqn apex"},
     {"value_rescaling", "true"},
     {"target_update_interval", "7"},
     {"tau", "0.5"},
@@ -198,6 +200,18 @@ static const option_case cases[] = {
     {"miss_penalty", "1", "test_rate=0.8"},
     {"imitation", "0"},
 
+    {"actors", .given = "run/test_crew.c", .effect = ELSEWHERE},
+    {"chunk_steps", .given = "run/test_crew.c", .effect = ELSEWHERE},
+    {"publish_interval", .given = "run/test_crew.c", .effect = ELSEWHERE},
+    {"replay_service", .given = "run/test_crew.c", .effect = ELSEWHERE},
+    {"actor_eps_exponent", .given = "run/test_crew.c", .effect = ELSEWHERE},
+    {"ray", .given = "test_ray.py", .effect = ELSEWHERE},
+    {"actor_eps", "0.1"},
+    {"samples_per_insert", "2"},
+    {"batch_unrolls", "3"},
+    {"rho_cap", "0.5"},
+    {"trace_cap", "0.5"},
+
     {"rollout_episodes", "1"},
     {"returns", "monte_carlo", "gae_lambda=0.9"},
     {"gae_lambda", "0.5"},
@@ -220,7 +234,12 @@ static const char *const tiny[][2] = {
     {"threads", "threads=1"},
     {"critic_arch", "critic_arch=8,8"},
     {"weight_decay", "batch_size=8"},
-    {"buffer_size", "buffer_size=200 train_freq=2"},
+    {"buffer_size", "buffer_size=200"},
+    {"train_freq", "train_freq=2"},
+    {"actors", "actors=0 n_envs=1 samples_per_insert=auto"},
+    {"actor_eps", "n_steps=1 double_q=false dueling=false prioritized_replay=false "
+                  "initial_priority=highest"},
+    {"batch_unrolls", "batch_unrolls=2 n_steps=4"},
     {"learning_starts", "learning_starts=20"},
     {"teacher", "gradient_steps=1"},
     {"attempts", "attempts=3"},

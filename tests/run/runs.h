@@ -26,6 +26,9 @@ static const short_run short_runs[] = {
     {"Pendulum-v1", "crossq" REPLAY "critic_arch=16 renorm_warmup_steps=10"},
     {"BitFlip-v0", "dqn" REPLAY PRIORITIES "her=true goal_selection_strategy=episode n_envs=2"},
     {"GoalPendulum-v0", "sac" REPLAY "her=true frame_stack=2 normalize=true"},
+    {"CartPole-v0", "apex" REPLAY "actors=0 samples_per_insert=3"},
+    {"PendulumNoVel-v1", "impala actors=0 n_envs=2 n_steps=5 batch_unrolls=4 samples_per_insert=2 "
+                         "buffer_size=150 recurrent=lstm recurrent_size=8 frame_stack=2"},
 
     {"ConnectFour-v0", "bc batch_size=8 held_out=0.2"},
     {"PendulumNoVel-v1", "bc " WINDOWS "recurrent=gru loss=likelihood held_out=0.5"},

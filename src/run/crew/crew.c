@@ -110,20 +110,26 @@ trop_status trop_crew_start(trop_crew *crew)
         status = crew->cluster.start(crew->cluster.self, briefing, (int32_t)o->actors,
                                      o->replay_service);
     free(briefing);
-    TROP_TRY(status);
-    crew->requests = 0;
-    if (o->replay_service) /* It starts empty. */
-        agent->learner->due = 0;
+    agent->actor.now.fraction = (double)agent->actor.now.steps / (double)agent->horizon;
     trop_roster_start_clock(&crew->roster);
-    return send_weights(crew);
+    if (status == TROP_OK)
+        status = send_weights(crew);
+    if (status != TROP_OK)
+        trop_crew_stop(crew);
+    return status;
 }
 
 void trop_crew_stop(trop_crew *crew)
 {
     if (!crew || !crew->cluster.stop)
         return;
+    char cause[2048];
+    snprintf(cause, sizeof cause, "%s", trop_last_error());
     crew->cluster.stop(crew->cluster.self);
+    trop_set_error(cause);
     crew->cluster = (trop_cluster){0};
+    crew->requests = 0;
+    crew->has_receipt = false;
 }
 
 /* Until the first update, weights are how actors hear that the warm-up is over. */
@@ -165,6 +171,7 @@ trop_status trop_crew_take_parcel(trop_crew *crew)
     TROP_TRY(trop_parcel_read(parcel, &crew->link,
                               is_receipt ? TROP_RECEIPT_MESSAGE : TROP_CHUNK_MESSAGE, &message));
     trop_roster_note(&crew->roster, parcel, &message, learner->updates - report->updates);
+    crew->has_receipt = is_receipt;
     if (is_receipt)
         trop_count_inserts(
             learner, &(trop_inserts){report->steps, report->episode_count, report->replay_steps});
@@ -186,6 +193,10 @@ trop_status trop_crew_update(trop_crew *crew)
     trop_learner *learner = crew->link.agent->learner;
     if (!crew->link.options.replay_service)
         return trop_learner_update(learner);
+    if (!crew->has_receipt) { /* The updates were due from a service that is gone. */
+        learner->due = 0;
+        return TROP_OK;
+    }
     while (crew->requests < BATCHES_AHEAD)
         TROP_TRY(ask_for_batch(crew, false));
     trop_message batch;

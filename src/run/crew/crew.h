@@ -14,13 +14,13 @@ typedef struct trop_crew {
     trop_cluster cluster;     /* Between start and stop. */
     int64_t published;        /* The updates that had been made when weights were last sent. */
     int requests;             /* That a replay service has yet to answer. */
+    bool has_receipt;         /* From that service. */
 } trop_crew;
 
 /* Gives the agent its crew, which it frees. */
 trop_status trop_crew_create(trop_agent *agent);
 void trop_crew_free(trop_crew *crew); /* NULL is allowed. */
 
-/* Stop it even after a failure. */
 trop_status trop_crew_start(trop_crew *crew);
 void trop_crew_stop(trop_crew *crew); /* NULL is allowed. */
 

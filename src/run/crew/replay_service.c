@@ -4,13 +4,6 @@
 
 #include "algo/off_policy.h"
 #include "run/crew/briefing.h"
-#include "run/crew/parcel.h"
-
-struct trop_replay_service {
-    trop_agent *agent;
-    trop_link link;
-    trop_parcel parcel;
-};
 
 typedef struct {
     double progress; /* Sets the exponent of the importance weights. */
