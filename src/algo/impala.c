@@ -11,6 +11,7 @@
     X(INT, buffer_size, "10000", 1, 1e12, "Steps kept for a samples_per_insert above 1") \
     X(REAL, rho_cap, "1", 1e-3, 1e9, "Limit of pi / mu where it weighs a step's own error") \
     X(REAL, trace_cap, "1", 0, 1e9, "Limit of pi / mu where it passes later errors back") \
+    X(BOOL, normalize_advantage, "false", 0, 0, "Standardise each batch's advantages") \
     X(REAL, ent_coef, "0.01", 0, 1e3, "Weight of the entropy bonus") \
     X(REAL, vf_coef, "0.5", 0, 1e3, "Weight of the value loss")
 
@@ -44,6 +45,8 @@ static void improve(impala *m, trop_tape *t, const batch *b)
     trop_tensor ratio = trop_importance_ratio(t, log_pi, b->log_mu, b->is_step);
     trop_returns v = trop_vtrace(t, &(trop_vtrace_inputs){ratio, b->reward, b->discount, value,
                                                           b->obs.steps, o->rho_cap, o->trace_cap});
+    if (o->normalize_advantage)
+        v.advantage = trop_standardised(t, v.advantage, b->weight);
 
     trop_tensor gain = trop_weighted_mean(t, trop_multiply(t, log_pi, v.advantage), b->weight);
     trop_tensor entropy = trop_weighted_mean(t, trop_entropy(t, pi), b->weight);

@@ -39,6 +39,15 @@ trop_returns trop_vtrace(trop_tape *t, const trop_vtrace_inputs *in)
     return out;
 }
 
+trop_tensor trop_standardised(trop_tape *t, trop_tensor x, trop_tensor weight)
+{
+    trop_tensor centred =
+        trop_subtract(t, x, trop_tile(t, trop_weighted_mean(t, x, weight), x->shape));
+    trop_tensor variance = trop_weighted_mean(t, trop_multiply(t, centred, centred), weight);
+    trop_tensor scale = TROP_APPLY(t, precision, variance, .a = 1e-8F);
+    return trop_multiply(t, centred, trop_tile(t, scale, x->shape));
+}
+
 static trop_tensor regress(trop_tape *t, trop_element_op loss, trop_tensor q, trop_tensor y,
                            trop_tensor weight)
 {

@@ -34,6 +34,9 @@ trop_returns trop_vtrace(trop_tape *t, const trop_vtrace_inputs *in);
 
 #define trop_weighted_mean(t, x, weight) trop_mean(t, trop_multiply(t, x, weight))
 
+/* To a weighted mean of 0 and deviation of 1. */
+trop_tensor trop_standardised(trop_tape *t, trop_tensor x, trop_tensor weight);
+
 /* Each is a mean over the batch, and a sum over q's members, which all aim at y. weight, if not
  * NULL, multiplies each row's loss. */
 trop_tensor trop_squared_error(trop_tape *t, trop_tensor q, trop_tensor y, trop_tensor weight);

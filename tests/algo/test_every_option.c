@@ -24,7 +24,7 @@ typedef struct {
 #define EPSILON "exploration_initial_eps=1 exploration_fraction=0.5"
 #define DECAYING EPSILON " exploration_decay=exponential"
 #define PRIORITISED "prioritized_replay=true"
-#define ON_POLICY "a2c ppo impala"
+#define ON_POLICY "a2c ppo"
 #define CLONING "bc dagger"
 #define HIERARCHIES "hac hac-teacher hdagger"
 #define SOFT "sac crossq"
@@ -80,6 +80,8 @@ static const option_case cases[] = {
     {"cnn_features", .given = "refused: test_pairings.py", "support", ELSEWHERE},
     {"action_masks", .given = "algo/test_masks.c", .effect = ELSEWHERE},
     {"recurrent", "lstm", REMEMBERING, ON_POLICY},
+    {"recurrent", "lstm", "recurrent=gru", "impala"},
+    {"recurrent_size", "5", "recurrent=gru", "impala"},
     {"recurrent", "lstm", WINDOWED, WINDOWED_ONLY},
     {"recurrent_size", "5", REMEMBERING, ON_POLICY},
     {"recurrent_size", "5", WINDOWED, WINDOWED_ONLY},
@@ -136,10 +138,10 @@ static const option_case cases[] = {
     {"exploration_time", "20", DECAYING},
     {"exploration_time_unit", "episode", DECAYING " exploration_time=20"},
     {"use_sde", "true"},
-    {"sde_sample_freq", "2", "use_sde=true", ON_POLICY},
+    {"sde_sample_freq", "2", "use_sde=true", ON_POLICY " impala"},
     {"sde_sample_freq", "2", "use_sde=true train_freq=8", "sac"},
     {"log_std_init", "-1", "use_sde=true"},
-    {"log_std_init", "-1", NULL, ON_POLICY},
+    {"log_std_init", "-1", NULL, ON_POLICY " impala"},
     {"learn_std", "false"},
     {"learn_std", "false", "use_sde=true"},
 

@@ -7,8 +7,9 @@
 
 /* What only the learner does. The others' weights come from it, so they need no good start. */
 static const char *const left_to_learner[][2] = {
-    {"threads", "1"}, {"device", "cpu"}, {"init_from", "none"},       {"ortho_init", "false"},
-    {"ray", "none"},  {"data", "none"},  {"replay_service", "false"}, {"her", "false"}};
+    {"threads", "1"},    {"device", "cpu"},   {"init_from", "none"},       {"ortho_init", "false"},
+    {"ray", "none"},     {"data", "none"},    {"replay_service", "false"}, {"her", "false"},
+    {"data_share", "1"}, {"held_out", "auto"}};
 
 trop_status trop_briefing_write(const trop_agent *agent, char **out)
 {
