@@ -22,7 +22,7 @@ CartPole-v1:
 
 PixelPong-v0:
   <<: *general
-  steps: 150000
+  steps: 120000
   frame_stack: 2
   net_arch: none
   actors: 4

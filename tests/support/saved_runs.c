@@ -26,7 +26,7 @@ trop_options *small_options(const char *algorithm, const char *settings)
         set_known(options, "train_freq=20 gradient_steps=10");
     /* Actors on threads come in no fixed order. */
     if (trop_options_get(options, "actors"))
-        set_known(options, "actors=0 n_envs=1 initial_priority=highest");
+        set_known(options, "actors=0 n_envs=1 prioritized_replay=false");
     if (trop_options_get(options, "batch_unrolls"))
         set_known(options, "batch_unrolls=2 n_steps=6");
     if (set_known(options, settings))
