@@ -30,7 +30,7 @@ NOT_SANITIZED := -E 'algo/(learning|values)|backend/gpu'
 
 .NOTPARALLEL:
 .PHONY: build run venv wheel test test-full test-c test-sanitized test-python lint bench scores clean \
-	scores-offline scores-pgtune bench-clusters test-setup test-races
+	scores-offline scores-hierarchies scores-pgtune bench-clusters test-setup test-races
 
 build:
 	@scripts/install-packages build pgtune
@@ -111,6 +111,9 @@ scores-offline: venv build-d3rlpy/has-d3rlpy
 
 scores-pgtune: test-setup build venv .venv/has-test
 	.venv/bin/python bench/pgtune.py table
+
+scores-hierarchies: build venv
+	.venv/bin/python bench/hierarchies.py $(ROW)
 
 clean:
 	rm -rf .venv build build-d3rlpy build-dist build-peers build-races build-rllib \

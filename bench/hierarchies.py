@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from scores import EVALUATION_SEED, NATIVE, SCRIPT
+from scores import EPISODES, EVALUATION_SEED, NATIVE, SCRIPT
 
 CAR, LANDER = "MountainCarContinuous-v0", "LunarLanderContinuous-v3"
 GOAL_TASKS = {
@@ -27,8 +27,7 @@ GOAL_TASKS = {
     "FourRooms-v0": (80, 600),
 }
 TEACHER_SEED = 100
-LANDER_TEACHER = """--steps 100000 --horizon 150000 --n-envs 8 --gradient-steps 4 --net-arch 64,64
-    --learning-starts 5000 --n-steps 5 --gamma 0.995 --reward-scale 0.1 --ent-coef-init 0.05"""
+WITHOUT_EVALUATIONS = ("--eval-freq", 0, "--n-eval-episodes", 1)
 COLOURS = {1: "#0072b2", 2: "#d55e00", 3: "#009e73"}
 PLAN_COLUMNS = ("teacher", "far and reached", "shuffled")
 Figures = dict[str, float]
@@ -83,13 +82,13 @@ def train(algorithm: str, task: str, run: Path, seed: int, *flags: object) -> di
 
 
 def play(command: str, task: str, run: Path, seed: int) -> dict[str, Any]:
-    episodes = ("--episodes", 30 if task == LANDER else 100, "--seed", EVALUATION_SEED + seed)
+    episodes = ("--episodes", EPISODES, "--seed", EVALUATION_SEED + seed)
     return tropism(task, run / f"{command}-{seed}.json", command, run, *episodes)
 
 
 def teacher_of(task: str, runs: Path) -> Path:
     run = runs / f"teacher-{task}"
-    train("sac", task, run, TEACHER_SEED, *(LANDER_TEACHER.split() if task == LANDER else ()))
+    train("sac", task, run, TEACHER_SEED, *WITHOUT_EVALUATIONS)
     return run
 
 
@@ -100,8 +99,7 @@ def measure(row: Row, runs: Path, seed: int) -> Figures:
         figures = {"score": 100 * play("eval", row.task, run, seed)["success_rate"]}
     else:
         teacher = teacher_of(row.task, runs)
-        quietly = ("--eval-freq", 0, "--n-eval-episodes", 1)
-        trained = train(row.algorithm, row.task, run, seed, "--teacher", teacher, *quietly)
+        trained = train(row.algorithm, row.task, run, seed, "--teacher", teacher, *WITHOUT_EVALUATIONS)
         told = play("explain", row.task, run, seed)
         figures = {
             "score": told["return_mean"],

@@ -84,6 +84,7 @@ ROWS = (
     Row("sac", "Pendulum-v1", -175, 100_000),
     Row("sac", "Pendulum-v1", -175, 100_000, scored_on="gym:Pendulum-v1"),
     Row("ppo", "Pendulum-v1", -200, 100_000),
+    Row("hac-teacher", "Pendulum-v1", -200, 100_000),
     Row("ppo", "Quadrotor-v0", 90, most_seconds=120),
     *(
         row

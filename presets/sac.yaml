@@ -1,6 +1,6 @@
 # SAC's settings by task; docs/configuration.md says how an entry is picked.
 
-default:
+default: &general
   steps: 100000
   net_arch: auto
   batch_size: 128
@@ -94,6 +94,18 @@ PendulumNoVel-v1:
   reward_scale: 0.2
   normalize: observations
   ent_coef_init: 0.2
+
+LunarLanderContinuous-v3:
+  <<: *general
+  steps: 120000
+  n_envs: 8
+  gradient_steps: 4
+  net_arch: [64, 64]
+  learning_starts: 5000
+  n_steps: 5
+  gamma: 0.995
+  reward_scale: 0.1
+  ent_coef_init: 0.05
 
 FetchReach-v4:
   steps: 3000

@@ -208,18 +208,19 @@ void trop_renew_turns(const trop_hierarchy *h, float *state, const float *observ
     for (int level = 0; level < ended; level++)
         trop_turn_of(h, state, level)->limit = 0;
     if (ended > h->top)
-        open_turn(h, state, h->top, goal, !goal);
+        open_turn(h, state, h->top, goal, !goal || trop_is_within(h, h->top, observation, goal));
 }
 
-/* A top that earns rewards could steer each step by a subgoal that is reached already, and would
- * then have no plan. So such a subgoal means "stay here", for a whole turn. */
+/* A top that has no goal, or is there already, is in no hurry. It could steer each step by a
+ * subgoal that is met already, and have no plan. So its "stay here" lasts a whole turn. */
 void trop_take_choice(const trop_hierarchy *h, float *state, int level, const float *observation,
                       const float *choice)
 {
+    bool is_unhurried = trop_turn_of(h, state, h->top)->is_timed != 0;
     trop_turn_of(h, state, level)->attempts++;
     if (level > 0)
         open_turn(h, state, level - 1, choice,
-                  !h->has_end_goal && trop_is_within(h, level - 1, observation, choice));
+                  is_unhurried && trop_is_within(h, level - 1, observation, choice));
 }
 
 trop_status trop_choose_best(const trop_hierarchy *h, float *state, const float *observation,

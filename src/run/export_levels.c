@@ -123,8 +123,16 @@ static void put_turn_endings(FILE *out, const trop_hierarchy *h)
                 "        if (state->turns[%d].goal[i] != %s)\n            ended = %d;\n"
                 "        state->turns[%d].goal[i] = %s;\n    }\n",
                 h->top, goal, h->top + 1, h->top, goal);
-    fprintf(out, "    if (ended > %d)\n        state->turns[%d].attempts_left = %d;\n\n", h->top,
+    fprintf(out, "    if (ended > %d) {\n        state->turns[%d].attempts_left = %d;\n", h->top,
             h->top, h->attempts[h->top]);
+    if (h->has_end_goal)
+        fprintf(out,
+                "        state->turns[%d].is_timed =\n"
+                "            is_within(observation, state->turns[%d].goal, goal_thresholds);\n",
+                h->top, h->top);
+    else
+        fprintf(out, "        state->turns[%d].is_timed = 1;\n", h->top);
+    fputs("    }\n\n", out);
 }
 
 static void put_choice(FILE *out, const trop_hierarchy *h, int level)
@@ -136,12 +144,11 @@ static void put_choice(FILE *out, const trop_hierarchy *h, int level)
             "        state->turns[%d].attempts_left--;\n"
             "        state->turns[%d].attempts_left = %d;\n",
             level, level, below, level, below, h->attempts[below]);
-    if (!h->has_end_goal)
-        fprintf(out,
-                "        state->turns[%d].is_timed =\n"
-                "            is_within(observation, state->turns[%d].goal, subgoal_thresholds);\n",
-                below, below);
-    fputs("    }\n", out);
+    fprintf(out,
+            "        state->turns[%d].is_timed = state->turns[%d].is_timed &&\n"
+            "            is_within(observation, state->turns[%d].goal, subgoal_thresholds);\n"
+            "    }\n",
+            below, h->top, below);
 }
 
 trop_status trop_export_levels(FILE *out, const trop_export *e)

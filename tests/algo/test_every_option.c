@@ -199,7 +199,7 @@ static const option_case cases[] = {
     {"teacher_noise", "0.5"},
     {"subgoal_reward_low", "-1"},
     {"subgoal_reward_high", "1"},
-    {"miss_penalty", "1", "test_rate=0.8"},
+    {"miss_penalty", "5", "test_rate=0.8"},
     {"imitation", "0"},
 
     {"actors", .given = "run/test_crew.c", .effect = ELSEWHERE},

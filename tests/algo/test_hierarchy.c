@@ -161,16 +161,17 @@ TEST(a_failed_test_of_a_top_that_earns_rewards_keeps_its_future)
     trop_agent_free(agent);
 }
 
-TEST(a_subgoal_that_is_met_already_lasts_a_step_in_hac_and_a_turn_elsewhere)
+TEST(a_subgoal_that_is_met_already_lasts_a_turn_unless_the_top_has_a_goal_to_reach)
 {
-    for (int is_hac = 0; is_hac < 2; is_hac++) {
-        trop_agent *agent = agent_on(line(), is_hac ? HAC : "hdagger " LINE "attempts=2");
+    static const char *const words[] = {HAC, HAC "goal=0", "hdagger " LINE "attempts=2"};
+    for (int i = 0; i < TROP_COUNT(words); i++) {
+        trop_agent *agent = agent_on(line(), "%s", words[i]);
         const trop_hierarchy *h = agent->policy->hierarchy;
         float turns[32] = {0}, at = 0;
         trop_renew_turns(h, turns, &at);
         trop_take_choice(h, turns, 1, &at, &at);
         trop_take_choice(h, turns, 0, &at, &at);
-        assert_int_equal(trop_turns_ended(h, turns, &at), is_hac);
+        assert_int_equal(trop_turns_ended(h, turns, &at), i == 0);
         trop_agent_free(agent);
     }
 }
@@ -269,7 +270,8 @@ int main(void)
         cmocka_unit_test(reaching_the_goal_ends_the_turns_below),
         cmocka_unit_test(a_teacher_s_outcome_is_the_subgoal_of_its_turn),
         cmocka_unit_test(a_failed_test_of_a_top_that_earns_rewards_keeps_its_future),
-        cmocka_unit_test(a_subgoal_that_is_met_already_lasts_a_step_in_hac_and_a_turn_elsewhere),
+        cmocka_unit_test(
+            a_subgoal_that_is_met_already_lasts_a_turn_unless_the_top_has_a_goal_to_reach),
         cmocka_unit_test(angles_are_compared_the_short_way_round),
         cmocka_unit_test(an_angle_is_learned_as_the_way_to_it),
         cmocka_unit_test(nothing_explores_below_a_test),

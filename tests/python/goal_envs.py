@@ -58,5 +58,30 @@ class WrongThresholds(Bits):
     goal_thresholds = (0.1, 0.1)
 
 
+class Point(gymnasium.Env):
+    """Moves along a line without end, and says all that a hierarchy needs to know."""
+
+    line = spaces.Box(-np.inf, np.inf, (1,))
+    observation_space = spaces.Dict(achieved_goal=line, desired_goal=line)
+    action_space = spaces.Box(-0.1, 0.1, (1,))
+    goal_thresholds = (0.05,)
+    subgoal_space = spaces.Box(-1, 2, (1,))
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.at, self.goal = self.np_random.uniform(-1, 2, (2, 1)).astype(np.float32)
+        self.steps = 0
+        return {"achieved_goal": self.at, "desired_goal": self.goal}, {}
+
+    def step(self, action):
+        self.at, self.steps = self.at + action, self.steps + 1
+        reward = float(self.compute_reward(self.at, self.goal, {}))
+        observation = {"achieved_goal": self.at, "desired_goal": self.goal}
+        return observation, reward, reward == 0, self.steps == 50, {}
+
+    def compute_reward(self, achieved_goal, desired_goal, info):
+        return (abs(achieved_goal - desired_goal) <= 0.05).all(axis=-1) - 1.0
+
+
 for kind in (Bits, Unbatched, NeedsInfo, WrongThresholds):
     gymnasium.register(f"{kind.__name__}-v0", kind)

@@ -9,6 +9,7 @@ import pytest
 
 import tropism
 from exported import act, act_in_c
+from goal_envs import Point
 
 TINY = shlex.split("--net-arch 8,6 --batch-size 8 --threads 1 --eval-freq 0 --n-eval-episodes 1")
 CAR = "MountainCarContinuous-v0"
@@ -37,8 +38,14 @@ def test_each_level_logs_its_own_figures(native):
 
 
 def test_three_levels_swing_the_pendulum_up(native):
-    flags = ("--levels", 3, "--steps", 40000, "--eval-freq", 0, "--n-eval-episodes", 50)
+    flags = ("--levels", 3, "--steps", 30000, "--eval-freq", 0, "--n-eval-episodes", 50)
     assert native.json("train", "hac", "GoalPendulum-v0", *flags)["success_rate"] > 0.4
+
+
+def test_a_gymnasium_task_supplies_its_own_goal_box_and_thresholds():
+    model = tropism.HAC(Point(), n_envs=1, attempts=[6, 10], net_arch=[16, 16], eval_freq=0)
+    assert model.evaluate(episodes=20).success_rate < 0.6
+    assert model.learn(3000).evaluate(episodes=20).success_rate > 0.8
 
 
 def test_students_match_their_teacher_by_subgoals_that_matter(native):
