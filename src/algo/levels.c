@@ -25,38 +25,6 @@ static const struct {
              {TROP_IMITATOR, "train/loss", "imitation_loss"}};
 enum { SUCCESS_TAG = TROP_COUNT(shown) };
 
-/* An attempt as it is kept, and saved. */
-typedef struct {
-    float reward, is_final, is_missed, mode_below;
-    float numbers[]; /* From, to, and the choice. */
-} record;
-
-static size_t choice_size(const trop_levels *self)
-{
-    return TROP_MAX(self->hierarchy->goal_size, self->learner.policy->spaces.action.size);
-}
-
-static size_t record_size(const trop_levels *self)
-{
-    return sizeof(record) / sizeof(float) + 2 * (size_t)self->hierarchy->observation_size +
-           choice_size(self);
-}
-
-static size_t attempts_below(const trop_hierarchy *h, int level)
-{
-    size_t count = 0;
-    while (level--)
-        count += h->attempts[level];
-    return count;
-}
-
-static record *record_of(const trop_levels *self, int stream, int level, int attempt)
-{
-    const trop_hierarchy *h = self->hierarchy;
-    size_t number = stream * attempts_below(h, h->top + 1) + attempts_below(h, level) + attempt;
-    return (record *)(self->records + number * record_size(self));
-}
-
 trop_status trop_teach(trop_levels *self, trop_level_role role, int level,
                        const trop_lesson *lesson)
 {
@@ -83,110 +51,23 @@ trop_status trop_teach(trop_levels *self, trop_level_role role, int level,
     return trop_learner_observe(learner, chunk);
 }
 
-static float gathered(const trop_played_turn *turn, int last)
+static void count_success(trop_levels *self, const trop_played_turn *turn)
 {
-    float reward = 0;
-    for (int i = 0; i <= last; i++)
-        reward += turn->attempts[i].reward;
-    return reward;
+    int64_t turns = ++self->turns[turn->level];
+    double *success = &self->success[turn->level];
+    *success += (turn->is_reached - *success) / (double)TROP_MIN(turns, RECENT_TURNS);
 }
 
-bool trop_has_reached(const trop_hierarchy *h, const trop_played_turn *turn, int i,
-                      const float *goal)
-{
-    return trop_is_within(h, turn->level, turn->attempts[i].to, goal) &&
-           (!h->asks_reward || gathered(turn, i) >= goal[h->subgoals.size]);
-}
-
-/* It asks for less reward than was got, so that doing about as well will do. */
-trop_goal trop_goal_met(const trop_hierarchy *h, const float *observation, float reward)
-{
-    trop_goal goal = {{0}};
-    trop_attained(&h->subgoals, observation, goal.values);
-    goal.values[h->subgoals.size] = reward - fabsf(reward) / 2;
-    return goal;
-}
-
-trop_goal trop_goal_met_by(const trop_hierarchy *h, const trop_played_turn *turn, int i)
-{
-    return trop_goal_met(h, turn->attempts[i].to, gathered(turn, i));
-}
-
-static trop_played_turn recall_turn(trop_levels *self, int stream, int level)
-{
-    const trop_turn *turn = trop_turn_of(self->hierarchy, self->state, level);
-    size_t size = self->hierarchy->observation_size;
-    for (int i = 0; i < (int)turn->attempts; i++) {
-        const record *r = record_of(self, stream, level, i);
-        self->attempts[i] = (trop_attempt){.from = r->numbers,
-                                           .to = r->numbers + size,
-                                           .choice = r->numbers + 2 * size,
-                                           .reward = r->reward,
-                                           .is_final = r->is_final != 0,
-                                           .is_missed = r->is_missed != 0,
-                                           .mode_below = (int)r->mode_below};
-    }
-    return (trop_played_turn){level, turn->goal, (int)turn->mode, self->attempts,
-                              (int)turn->attempts};
-}
-
-static record *newest_record(const trop_levels *self, int stream, int level)
-{
-    const trop_turn *turn = trop_turn_of(self->hierarchy, self->state, level);
-    return record_of(self, stream, level, (int)turn->attempts - 1);
-}
-
-/* A turn that ends is the end of an attempt of the level above. */
-static trop_status end_turn(trop_levels *self, int stream, int level)
-{
-    const trop_hierarchy *h = self->hierarchy;
-    trop_played_turn turn = recall_turn(self, stream, level);
-    bool is_judged = trop_has_goal(h, level) && turn.mode != TROP_TAUGHT;
-    bool is_reached = is_judged && trop_has_reached(h, &turn, turn.count - 1, turn.goal);
-    if (is_judged) {
-        self->turns[level]++;
-        self->success[level] += (is_reached - self->success[level]) /
-                                (double)TROP_MIN(self->turns[level], RECENT_TURNS);
-    }
-    if (level < h->top) {
-        record *above = newest_record(self, stream, level + 1);
-        above->is_missed = !is_reached;
-        above->mode_below = (float)turn.mode;
-    }
-    return self->plan.learn_from(self, &turn);
-}
-
-/* The row after a step holds the turns as they were while it was taken. */
 static trop_status follow_step(trop_levels *self, int stream, const uint8_t *row,
                                const uint8_t *next_row)
 {
-    const trop_hierarchy *h = self->hierarchy;
-    const trop_layout *layout = &self->learner.wants.layout;
-    size_t size = h->observation_size;
-    trop_row_kind kind = trop_kind_of(layout, next_row);
-    trop_column_read(&layout->state, next_row, self->state);
-    bool is_new = true;
-    for (int level = 0; level <= h->top; level++) {
-        record *r = newest_record(self, stream, level);
-        if (is_new) {
-            *r = (record){0};
-            trop_column_read(&layout->observation, row, r->numbers);
-            if (level)
-                memcpy(r->numbers + 2 * size, trop_turn_of(h, self->state, level - 1)->goal,
-                       sizeof(float) * h->goal_size);
-            else
-                trop_column_read(&layout->action, row, r->numbers + 2 * size);
-        }
-        trop_column_read(&layout->observation, next_row, r->numbers + size);
-        r->reward += trop_reward_of(layout, row);
-        r->is_final = kind == TROP_ROW_TERMINATED;
-        is_new &= trop_turn_of(h, self->state, level)->attempts == 1;
+    int ended = trop_turn_log_add(&self->log, stream, row, next_row);
+    for (int level = 0; level < ended; level++) {
+        trop_played_turn turn = trop_turn_log_close(&self->log, stream, level);
+        if (turn.is_judged)
+            count_success(self, &turn);
+        TROP_TRY(self->plan.learn_from(self, &turn));
     }
-    const float *next_observation = newest_record(self, stream, 0)->numbers + size;
-    int ended =
-        kind == TROP_ROW_OPEN ? trop_turns_ended(h, self->state, next_observation) : h->top + 1;
-    for (int level = 0; level < ended; level++)
-        TROP_TRY(end_turn(self, stream, level));
     return TROP_OK;
 }
 
@@ -331,16 +212,13 @@ static trop_status make_room(trop_levels *self)
     const trop_hierarchy *h = self->hierarchy;
     trop_store *store = &self->learner.store;
     trop_arena *arena = &store->arena;
-    int64_t attempts = (int64_t)attempts_below(h, h->top + 1);
-    int64_t records = attempts * self->learner.wants.streams;
-    TROP_TRY(trop_check_batch(&self->learner, records));
-    self->records = TROP_NEW(arena, float, record_size(self) * records);
-    self->attempts = TROP_NEW(arena, trop_attempt, attempts);
-    self->state = TROP_NEW(arena, float, trop_state_size_of(self->learner.policy));
+    const trop_policy *policy = self->learner.policy;
+    const trop_chunk_plan *wants = &self->learner.wants;
+    TROP_TRY(trop_check_batch(&self->learner, trop_turn_log_length(h) * wants->streams));
+    TROP_TRY(trop_turn_log_init(&self->log, store, policy, &wants->layout, wants->streams));
     self->views = TROP_NEW(arena, float, 2 * (h->observation_size + h->goal_size));
-    self->choice = TROP_NEW(arena, float, choice_size(self));
+    self->choice = TROP_NEW(arena, float, TROP_MAX(h->goal_size, policy->spaces.action.size));
     self->tags = trop_arena_take(arena, TROP_MOST_LEVELS, sizeof *self->tags);
-    TROP_KEEP(store, "turns.records", self->records, records * (int64_t)record_size(self));
     TROP_KEEP(store, "turns.success", self->success, TROP_MOST_LEVELS);
     TROP_KEEP(store, "turns.judged", self->turns, TROP_MOST_LEVELS);
     TROP_KEEP(store, "learner.steps", &self->steps, 1);

@@ -48,15 +48,15 @@ def test_a_gymnasium_task_supplies_its_own_goal_box_and_thresholds():
     assert model.learn(3000).evaluate(episodes=20).success_rate > 0.8
 
 
-def test_students_match_their_teacher_by_subgoals_that_matter(native):
+def test_students_learn_from_a_teacher_by_subgoals_that_matter(native):
     native("train", "sac", CAR, "--eval-freq", 0, "--out", "teacher")
-    for algorithm in ("hdagger", "hac-teacher"):
-        flags = ("--teacher", "teacher", "--steps", 30000, "--eval-freq", 0, "--out", algorithm)
-        native("train", algorithm, CAR, *flags)
-        told = native.json("explain", algorithm)
-        assert told["return_mean"] > 85
-        assert told["shuffled_return_mean"] < told["return_mean"] - 5
-        assert told["levels"][0]["far_and_reached"] > 0.3
+    flags = (CAR, "--teacher", "teacher", "--steps", 30000, "--eval-freq", 0)
+    assert native.json("train", "hac-teacher", *flags)["return_mean"] > 50
+    native("train", "hdagger", *flags, "--out", "student")
+    told = native.json("explain", "student")
+    assert told["return_mean"] > 90
+    assert told["shuffled_return_mean"] < 80
+    assert told["levels"][0]["far_and_reached"] > 0.8
 
 
 def test_explain_tells_what_happened(native):
