@@ -76,8 +76,8 @@ test-sanitized: test-setup $(COMMA_LOCALE)
 
 test-races: test-setup
 	$(CONFIGURE) -B build-races -DTROPISM_TESTS=ON -DTROPISM_SANITIZE=thread
-	cmake --build build-races --target base_pool run_threads
-	$(CTEST) --test-dir build-races -R 'base/pool|run/threads'
+	cmake --build build-races --target base_pool run_threads run_thread_crew
+	$(CTEST) --test-dir build-races -R 'base/pool|run/thread'
 
 test-python: build venv .venv/has-test
 	.venv/bin/pytest -n $(JOBS) --dist loadfile -m "$(PYTEST_MARKS)"

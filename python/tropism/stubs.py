@@ -91,7 +91,7 @@ class {name}(Model):
 
 def class_name(algorithm: str) -> str:
     spellings = {"crossq": "CrossQ", "support": "Support", "dagger": "DAgger"}
-    spellings |= {"hac-teacher": "HACTeacher", "hdagger": "HDagger"}
+    spellings |= {"hac-teacher": "HACTeacher", "hdagger": "HDagger", "apex": "ApeX"}
     return spellings.get(algorithm, algorithm.upper().replace("-", ""))
 
 

@@ -280,6 +280,8 @@ trop_status trop_agent_learn(trop_agent *agent, int64_t steps, const trop_watche
         TROP_TRY(trop_crew_start(agent->crew));
     trop_status status = agent->horizon ? run(agent, watcher) : TROP_OK;
     trop_agent_stop_clock(agent);
+    /* The run is saved first, as a worker that is stuck in its environment never stops. */
+    status = wind_up(agent, status);
     trop_crew_stop(agent->crew);
-    return wind_up(agent, status);
+    return status;
 }

@@ -50,9 +50,11 @@ def test_every_option_that_help_shows_is_a_flag_that_takes_its_default(native):
             flags += ["--teacher", "teacher"]
         elif "--data" in flags and "--prioritized-replay" not in flags:
             flags += ["--data", "steps.safetensors"]
-        env = {"dqn": "CartPole-v0", "hac": "GoalPendulum-v0"}.get(algorithm, "Pendulum-v1")
+        env = "CartPole-v0" if "--double-q" in flags else "Pendulum-v1"
+        env = "GoalPendulum-v0" if algorithm == "hac" else env
         short = ("--steps", 3, "--n-eval-episodes", 1, "--eval-freq", 0)
-        assert native.json("train", algorithm, env, *flags, *short)["steps"] == 3
+        first_chunk = {"apex": 100, "impala": 8 * 20}.get(algorithm, 3)
+        assert native.json("train", algorithm, env, *flags, *short)["steps"] == first_chunk
 
 
 BAD_INPUT = [
@@ -85,7 +87,7 @@ BAD_INPUT = [
     ((*TRAIN, "--config", "nowhere.yaml"), "nowhere.yaml"),
     ((*TRAIN, "--target-return", 0, "--eval-freq", 0), "needs evaluations"),
     ((*TRAIN, "--out"), "--out needs a value"),
-    (("train", "sac", "CartPole-v1"), "has 2 discrete ones; use dqn, a2c or ppo"),
+    (("train", "sac", "CartPole-v1"), "has 2 discrete ones; use dqn, a2c, ppo, apex or"),
     (("train", "dqn", "Pendulum-v1"), "are continuous; use a2c, ppo, ddpg, td3"),
     (("train", "ppo", "CartPole-v1", "--use-sde"), "use_sde is for continuous actions"),
     (("eval", "nowhere"), "nowhere"),

@@ -39,6 +39,7 @@ def test_every_algorithm_with_its_default_policy(native_in, native, tmp_path):
         options = {option["name"] for option in command.json("help", name)["options"]}
         quick = ["--learning-starts", 390] if "learning_starts" in options else []
         quick += ["--n-steps", 100] if "gae_lambda" in options else []
+        quick += ["--batch-unrolls", 8] if "batch_unrolls" in options else []
         quick += ["--critic-arch", 8] if "critic_arch" in options else []
         env, size = ("Acrobot-v1", 6) if "double_q" in options else ("Quadrotor-v0", 22)
         if "data" in options and "prioritized_replay" not in options:

@@ -22,6 +22,8 @@ CASES = [
     ("A2C", NESTED, OFFSET_CHOICE, {"normalize": "observations", "learning_rate": 1e-5}),
     ("DQN", OFFSET_CHOICE, OFFSET_CHOICE, {"dueling": True, "ortho_init": True}),
     ("DQN", NUMBERS, OFFSET_CHOICE, {}),
+    ("ApeX", NUMBERS, OFFSET_CHOICE, {"actors": 0}),
+    ("IMPALA", NUMBERS, LOPSIDED, {"actors": 0, "n_envs": 1, "batch_unrolls": 2}),
     ("BC", NESTED, OFFSET_CHOICE, {"learning_rate": 1e-5}),
     ("BC", NUMBERS, HALF_OPEN, {}),
     ("TD3BC", NUMBERS, LOPSIDED, {}),
@@ -44,7 +46,7 @@ def test_every_algorithm_has_a_case():
 
 @pytest.mark.parametrize(("name", "observations", "actions", "options"), CASES)
 def test_it_agrees_with_the_act_command(native, tmp_path, name, observations, actions, options):
-    short = {"n_steps": 64} if name in ("PPO", "A2C") else {"learning_starts": 100}
+    short = {"n_steps": 64} if name in ("PPO", "A2C", "IMPALA") else {"learning_starts": 100}
     if name in ("BC", "TD3BC", "IQL", "Support", "DAgger"):
         other = tropism.A2C(Spaced(observations, actions), net_arch=[8], ortho_init=False)
         short = {"teacher": other} if name == "DAgger" else {"data": other.collect(50, epsilon=1)}

@@ -205,6 +205,7 @@ static const struct damage {
                 {0, 'T', true, 1, "ends too soon"},
                 {REPORT, 1, true, .message = "from actor 1, but the run has 1"},
                 {REPORT + offsetof(trop_report, episode_count), 11, true, .message = "11 episodes"},
+                {REPORT + offsetof(trop_report, updates) + 7, 0x80, true, .message = "counters"},
                 {LENGTHS, 21, true, .message = "21 rows"},
                 {LENGTHS, 3, true, .message = "row 2 of its stream 0"},
                 {ACTION + 3, 0x42, true, .message = "row 0 of its stream 0"},

@@ -1,5 +1,7 @@
 #include "run/crew/parcel.h"
 
+#define MOST_COUNTED 1000000000000000
+
 static int most_steps(const trop_chunk *chunk)
 {
     return chunk->streams * chunk->capacity / 2;
@@ -54,6 +56,9 @@ static trop_status read_report(trop_parcel *parcel, const trop_link *link, trop_
     if (r->actor < 0 || r->actor >= link->options.actors)
         return trop_fail(TROP_FAILED, "it is from actor %d, but the run has %lld", r->actor,
                          (long long)link->options.actors);
+    if (r->updates < 0 || r->updates > MOST_COUNTED || r->sequence < 0 ||
+        r->sequence > MOST_COUNTED)
+        return trop_fail(TROP_FAILED, "its counters are out of range");
     if (r->episode_count < 0 || r->episode_count > r->steps ||
         r->steps > most_steps(&parcel->chunk))
         return trop_fail(TROP_FAILED, "it counts %d steps and %d episodes, which no chunk holds",
@@ -117,7 +122,7 @@ static trop_status read_chunk(trop_parcel *parcel, const trop_link *link, trop_r
     int64_t *expected = &parcel->next_sequences[report->actor];
     chunk->first_stream = report->actor * chunk->streams;
     chunk->follows_gap = report->sequence == 0 || report->sequence != *expected;
-    *expected = report->sequence + (report->sequence < INT64_MAX);
+    *expected = report->sequence + 1;
     return TROP_OK;
 }
 
