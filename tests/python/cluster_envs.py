@@ -1,5 +1,6 @@
 """Environments for runs with many actors."""
 
+import ctypes
 import os
 import sys
 import threading
@@ -7,6 +8,7 @@ import time
 from pathlib import Path
 
 import gymnasium
+import numpy as np
 from gymnasium.envs.classic_control import CartPoleEnv
 
 
@@ -36,7 +38,7 @@ class Faulty(CartPoleEnv):
         super().__init__()
         self.fault = fault
         if fault == "garbles" and is_in_an_actor():
-            _garble_chunks(sys.modules["tropism.ray.messages"].Message)
+            sys.modules["tropism.ray.messages"].Message.copy = _copy_badly
 
     def step(self, action):
         if self.fault == "raises" and is_in_an_actor():
@@ -46,13 +48,10 @@ class Faulty(CartPoleEnv):
         return super().step(action)
 
 
-def _garble_chunks(message):
-    def copy(self, sound_copy=message.copy):
-        chunk = sound_copy(self)
-        chunk[-1] ^= 1
-        return chunk
-
-    message.copy = copy
+def _copy_badly(message):
+    chunk = np.frombuffer(bytearray(ctypes.string_at(message.bytes, message.size)), np.uint8)
+    chunk[-1] ^= 1
+    return chunk
 
 
 gymnasium.register("Paced-v0", Paced, max_episode_steps=500)

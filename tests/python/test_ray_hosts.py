@@ -1,5 +1,6 @@
 """Three hosts: alpha has the driver and the learner, and the others two CPUs each."""
 
+import collections
 import contextlib
 import json
 import re
@@ -17,7 +18,7 @@ from hosts import HEAD_ADDRESS, Network, actors_of, wait_for
 pytestmark = pytest.mark.slow
 
 ON_RAY = ("--ray", HEAD_ADDRESS, "--threads", 1)
-PACED = ("cluster_envs:Paced-v0", "--log-freq", 500, "--steps", 1e9)
+PACED = ("cluster_envs:Paced-v0", "--n-envs", 4, "--log-freq", 500, "--steps", 1e9)
 
 
 @pytest.fixture(scope="module")
@@ -64,10 +65,15 @@ class Training:
 
         return wait_for(holds)
 
-    def wait_for_steps_on(self, *hosts):
+    def wait_for_steps(self, *hosts):
+        """Until more have come from each of these hosts, or else from any."""
+        groups = [[host] for host in hosts] or [self.host.network.hosts]
+
         def steps():
-            actors = actors_of(self.run)
-            return [sum(int(a["steps"]) for a in actors if a["host"] == h.name) for h in hosts]
+            totals = collections.Counter()
+            for actor in actors_of(self.run):
+                totals[actor["host"]] += int(actor["steps"])
+            return [sum(totals[host.name] for host in group) for group in groups]
 
         before = steps()
         self.wait_for(lambda: all(new > old for old, new in zip(before, steps(), strict=True)))
@@ -96,20 +102,18 @@ def test_a_library_is_sent_to_hosts_that_lack_it(alpha):
 
 
 def test_a_replay_service_feeds_the_learner_and_its_loss_is_told(alpha):
-    words = train("apex", "CartPole-v1", "--replay-service", "--steps", 1e9)
-    with Training(alpha, *words, "--target-return", 200, "--eval-freq", 5000) as training:
+    words = train("apex", "CartPole-v1", "--replay-service", "--normalize", "false")
+    assert alpha.tropism.json(*words, "--steps", 30_000)["return_mean"] > 100
+    with Training(alpha, "resume", "run", "--steps", 1e9) as training:
         training.wait_for(lambda: alpha.processes("TropismReplay"))
-        assert training.finish()["return_mean"] > 100
-    with Training(alpha, "resume", "run", "--target-return", "none") as training:
-        training.wait_for(lambda: alpha.processes("TropismReplay") and actors_of(training.run))
-        training.wait_for_steps_on(alpha.network.hosts[1])
+        training.wait_for_steps()
         alpha.signal("TropismReplay")
         assert "lost the replay service on alpha: its process died" in training.finish(1)["error"]
 
 
 def test_an_environment_that_a_host_lacks(alpha):
     (alpha.network.folder / "only_here.py").write_text("import cluster_envs\n")
-    told = alpha.tropism(*train("impala", "only_here:Paced-v0"), status=2).stderr
+    told = alpha.tropism(*train("impala", "only_here:Paced-v0"), status=1).stderr
     assert re.search(r'actor \d on (bravo|charlie): .*no module "only_here"', told)
 
 
@@ -121,7 +125,7 @@ def test_a_host_with_another_version(alpha, tmp_path):
     charlie = alpha.network.hosts[2]
     charlie.command("mount")("--bind", other, library)
     try:
-        told = alpha.tropism(*train("impala", *PACED, actors=4), status=2).stderr
+        told = alpha.tropism(*train("impala", *PACED, actors=4), status=1).stderr
     finally:
         charlie.command("umount")("--lazy", library)
     assert re.search(rf"on charlie: it has tropism 9.*; install tropism {ours.decode()}", told)
@@ -157,7 +161,7 @@ def test_resume_carries_on_after_the_learner_or_the_driver_is_killed(alpha):
 
     with Training(alpha, "resume", "run") as training:
         first = first_step(training)
-        training.wait_for_steps_on(*alpha.network.hosts[1:2])
+        training.wait_for_steps()
         wait_for_checkpoint(training)
         alpha.signal("bin/tropism")
     wait_for(lambda: not alpha.processes("Tropism"))
@@ -174,7 +178,7 @@ def test_training_reaches_its_score_through_losses(alpha):
     _, bravo, charlie = network.hosts
     goal = ("--target-return", 490, "--eval-freq", 50_000)
     with Training(alpha, *train("impala", *PACED, *goal, actors=4)) as training:
-        training.wait_for_steps_on(bravo, charlie)
+        training.wait_for_steps(bravo, charlie)
         megabytes = resident_megabytes(alpha)
 
         bravo.signal("TropismActor")
@@ -183,17 +187,17 @@ def test_training_reaches_its_score_through_losses(alpha):
 
         bravo.set_link("down")
         time.sleep(5)
-        training.wait_for_steps_on(charlie)
+        training.wait_for_steps(charlie)
         time.sleep(15)
         bravo.set_link("up")
-        training.wait_for_steps_on(bravo)
+        training.wait_for_steps(bravo)
 
         charlie.kill()
         training.wait_for(lambda: "waiting to start actor" in training.told)
         assert re.search(r"lost actors? [\d, ]+ on charlie", training.told)
         delta = network.add_host("delta")
         delta.start_ray(2)
-        training.wait_for_steps_on(bravo, delta)
+        training.wait_for_steps(bravo, delta)
 
         (network.home / "hurry").touch()
         most = megabytes
