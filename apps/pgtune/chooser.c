@@ -97,7 +97,7 @@ static trop_status draw_transitions(learner *l, trop_logged_steps *out)
 /* Weight decay keeps the critics from fitting the noise of the measurements. */
 #define AGENT_OPTIONS \
     "net_arch", "32,32", "gamma", "0.2", "tau", "0.05", "learning_rate", "2e-3", "weight_decay", \
-        "3e-3"
+        "1e-2"
 
 static trop_status predict(learner *l, float *action)
 {
@@ -107,7 +107,7 @@ static trop_status predict(learner *l, float *action)
     for (int k = 0; k < c->knobs; k++)
         low[k] = -1, high[k] = 1;
     lesson plan = {algorithms[c->method],
-                   c->method == SAC ? TROP_WORDS(AGENT_OPTIONS, "ent_coef", "0.03")
+                   c->method == SAC ? TROP_WORDS(AGENT_OPTIONS, "ent_coef", "0.08")
                                     : TROP_WORDS(AGENT_OPTIONS, "actor_learning_rate", "3e-4"),
                    trop_random_bits(&l->random),
                    STATE_SIZE,
