@@ -42,6 +42,12 @@ static trop_status write_entry(server *s, const char *name, const char *value)
     return link_query(s->link, statement.text, NULL, NULL);
 }
 
+static trop_status reconnect(server *s)
+{
+    server_disconnect(s);
+    return server_reach(s, 0);
+}
+
 /* pg_reload_conf only sends a signal. The postmaster reads the files before it passes that on, so
  * once this session has read them too, every new one has the new settings. */
 static trop_status reload(server *s)
@@ -52,7 +58,7 @@ static trop_status reload(server *s)
     for (double started = trop_seconds(); trop_seconds() - started < LONGEST_RELOAD;) {
         TROP_TRY(link_ask(s->link, "SELECT pg_conf_load_time()", NULL, &now));
         if (strcmp(before.text, now.text) != 0)
-            return server_connect(s);
+            return reconnect(s);
         pause_for(0.002);
     }
     return trop_fail(TROP_FAILED, "the server did not reload its settings");
@@ -129,7 +135,7 @@ static trop_status find_changed(server *s, const journal *j, const char **name)
     return TROP_OK;
 }
 
-trop_status alter_put_back(server *s, const journal *j)
+static trop_status put_back_once(server *s, const journal *j)
 {
     if (server_reach(s, server_can_restart(s) ? 0 : WAIT_FOR_SUPERVISOR) != TROP_OK)
         TROP_TRY(revive(s, j));
@@ -143,6 +149,15 @@ trop_status alter_put_back(server *s, const journal *j)
     if (changed && !server_can_restart(s))
         return trop_fail(TROP_FAILED, "%s needs a restart to go back; restart the server", changed);
     return changed ? restart(s) : TROP_OK;
+}
+
+/* After one process has crashed, the postmaster takes a moment to end the others' sessions. */
+trop_status alter_put_back(server *s, const journal *j)
+{
+    trop_status status = put_back_once(s, j);
+    if (status == TROP_FAILED && s->link && PQstatus(s->link) == CONNECTION_BAD)
+        return put_back_once(s, j);
+    return status;
 }
 
 trop_status alter_create_schema(server *s, const journal *j)

@@ -79,27 +79,35 @@ static trop_status tune_safely(run *r)
     return cleaning != TROP_OK ? cleaning : status;
 }
 
+/* Reports its own failures. */
+static trop_status dispatch(run *r)
+{
+    options *o = r->options;
+    trop_status status = TROP_OK;
+    if (o->help)
+        options_print_help(stdout);
+    else if (o->version)
+        puts("tropism-pgtune " TROP_VERSION);
+    else if (o->print_knobs)
+        fputs(bundled_text(CATALOGUE_FILE), stdout);
+    else if (o->restore)
+        status = restore_all(r->arena, o);
+    else if ((status = open_folder(r->arena, o)) == TROP_OK)
+        return tune_safely(r);
+    complain(status);
+    return status;
+}
+
 int main(int count, char **words)
 {
     static options o;
     static trop_arena arena;
     static run r = {&arena, &o};
     trop_status status = options_parse(&o, &arena, count, words);
+    complain(status);
     take_signals();
-    if (status != TROP_OK)
-        complain(status);
-    else if (o.help)
-        options_print_help(stdout);
-    else if (o.version)
-        puts("tropism-pgtune " TROP_VERSION);
-    else if (o.print_knobs)
-        fputs(bundled_text(CATALOGUE_FILE), stdout);
-    else if (o.restore)
-        complain(status = restore_all(&arena, &o));
-    else if ((status = open_folder(&arena, &o)) != TROP_OK)
-        complain(status);
-    else
-        status = tune_safely(&r);
+    if (status == TROP_OK)
+        status = dispatch(&r);
     trop_arena_free(&arena);
     return status == TROP_INTERRUPTED ? 130 : (int)status;
 }

@@ -15,7 +15,7 @@ import yaml
 from conftest import ROOT, Command
 from staging import PASSWORD, Server, open_folder, program, wait_until
 
-BRIEFLY = ("--seconds", 0.05, "--trials", 2, "--rounds", 0)
+BRIEFLY = ("--seconds", 0.05, "--trials", 2, "--rounds", 0, "--method", "random")
 SELECT = "SELECT count(*) FROM pgbench_history;\n"
 # Fast under the original work_mem, and then as long as a test needs to step in.
 STALL = "SELECT pg_sleep(CASE current_setting('work_mem') WHEN '5MB' THEN 0 ELSE 600 END);\n"
@@ -109,8 +109,11 @@ def finish(process, status):
 
 def test_a_throwaway_server_is_made_tuned_and_removed(pgtune, temporary, tmp_path):
     temporary["env"] |= {"PGHOST": str(tmp_path), "PGOPTIONS": "-c nonsense=1"}
-    result = pgtune.json(*BRIEFLY, "--scale", 0.01, "--rounds", 2, "--candidates", 1, **temporary)
+    words = ("--scale", 0.01, "--seconds", 0.05, "--trials", 2, "--rounds", 2, "--candidates", 1)
+    result = pgtune.json(*words, **temporary)
     assert result["trials"] == 2
+    assert result["predicted_trials"] > 0
+    assert result["predictor_error"] > 0
     assert result["gain_low"] <= result["gain"] <= result["gain_high"]
     run = tmp_path / "runs/pgtune-1"
     baseline, *trials = rows(run / "trials.csv")
@@ -212,7 +215,7 @@ def test_ctrl_c_restores_and_the_run_resumes(pgtune, server, on_server, tmp_path
 
 
 def test_a_resumed_run_keeps_its_trials_and_warm_starts_the_next(pgtune, on_server, tmp_path):
-    words = (*on_server, "--workload", "select.sql", "--method", "random", "--seed", 7)
+    words = (*on_server, "--workload", "select.sql", "--seed", 7)
     pgtune(*words, "--warm-start", "none")
     first = rows(tmp_path / "run/trials.csv")
     assert "--resume" in pgtune(*words, status=2).stderr
@@ -279,7 +282,7 @@ def test_a_refused_dsn_keeps_its_password(pgtune, server, dsn):
     assert "hunter2" not in errors
 
 
-@pytest.mark.parametrize("memory", ["256MB", "1GB"])
+@pytest.mark.parametrize("memory", ["256MB", pytest.param("4GB", marks=pytest.mark.slow)])
 def test_the_ends_of_all_ranges_fit_a_small_machine(pgtune, server, on_server, tmp_path, memory):
     words = ("--workload", "select.sql", "--restart-command", server.restart_command)
     result = pgtune.json(*on_server, *words, "--method", "ends", "--memory", memory, "--cores", 1)
