@@ -32,6 +32,7 @@ TRAINING_MIXES = {
 }
 TRAINING_TRIALS = 24
 ROWS = [("analytic", 1), ("pgbench", 1), ("analytic", 2), ("analytic", 3)]
+WHOLE_RUN = ("analytic", 2)  # This row's agent also confirms its own gain, as by default.
 TRIALS, FEW_TRIALS, SECONDS, ROUNDS = 60, 15, 5, 5
 LEAST_GAIN = 1.3
 CONTENDERS = ["rule-of-thumb", f"random-{TRIALS}", f"agent-{FEW_TRIALS}", f"agent-{TRIALS}"]
@@ -113,9 +114,10 @@ def result_of(folder):
 def measure(options, mix, seed):
     """Each contender's one best setting meets the others, and the baseline, on a new server."""
     common = ("--workload", mix, "--seed", seed, "--seconds", SECONDS)
-    search = (*common, "--trials", TRIALS, "--rounds", 0, "--warm-start", WARM_START)
-    random = run(options, f"{mix}-{seed}-random", *search, "--method", "random")
-    agent = run(options, f"{mix}-{seed}-agent", *search)
+    search = (*common, "--trials", TRIALS, "--warm-start", WARM_START)
+    rounds = () if (mix, seed) == WHOLE_RUN else ("--rounds", 0)
+    agent = run(options, f"{mix}-{seed}-agent", *search, *rounds)
+    random = run(options, f"{mix}-{seed}-random", *search, "--rounds", 0, "--method", "random")
     settings = [
         rule_of_thumb(agent),
         best_of(random, TRIALS),
@@ -139,16 +141,19 @@ def cell(candidate):
 def table(options):
     """Returns the targets that are missed."""
     print("| mix | seed |", " | ".join(CONTENDERS), "| predictor's error | the mean's |")
-    analytic = []
+    analytic, targets = [], {}
     for mix, seed in ROWS[: options.rows]:
         candidates, agent = measure(options, mix, seed)
         errors = agent["predictor_error"], agent["predictor_error_of_mean"]
         cells = [mix, str(seed), *map(cell, candidates), *(f"{error:.1f}" for error in errors)]
         print("|", " | ".join(cells), "|", flush=True)
+        if (mix, seed) == WHOLE_RUN:
+            print("its agent's own confirmation:", cell(agent))
+            targets["a confirmed gain"] = agent["has_gain"] and agent["gain"] >= LEAST_GAIN
         if mix == "analytic":
             analytic.append([*(candidate["gain"] or 0 for candidate in candidates), *errors])
     _, random, early, final, error, of_mean = map(statistics.median, zip(*analytic, strict=True))
-    targets = {
+    targets |= {
         f"a gain of {LEAST_GAIN}": final >= LEAST_GAIN,
         f"random search's gain within {FEW_TRIALS} trials": early >= random,
         "a predictor that beats the mean": error < of_mean,
@@ -168,7 +173,7 @@ def main():
     if "warm-start" in options.parts:
         train(options)
     if "table" in options.parts and (missed := table(options)):
-        sys.exit("missed, by the median of the analytic mix's seeds: " + "; ".join(missed))
+        sys.exit("missed on the analytic mix: " + "; ".join(missed))
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@
     X(TEXT, dsn, "", 0, 0, "Your staging server, as libpq names it; by default a throwaway") \
     X(INT, trials, "60", 0, 10000, "Settings to try, in all") \
     X(INT, candidates, "3", 1, 16, "How many of the best are measured again") \
-    X(INT, rounds, "8", 0, 1000, "How often, each time beside the baseline; 0 confirms nothing")
+    X(INT, rounds, "10", 0, 1000, "How often, each time beside the baseline; 0 confirms nothing")
 
 #define PASSING_OPTIONS(X) \
     X(TEXT, knobs, "", 0, 0, "A YAML catalogue, in place of the bundled one") \
