@@ -9,7 +9,7 @@
 #include "folder.h"
 #include "signals.h"
 
-enum { LONGEST_RELOAD = 30, WAIT_FOR_SUPERVISOR = 3 };
+enum { LONGEST_RELOAD = 30, WAIT_FOR_SUPERVISOR = 3, REVIVALS = 4 };
 
 /* `before` NAME `after`, and then any value. */
 static trop_status quote(PGconn *link, const char *before, const char *name, const char *after,
@@ -112,8 +112,11 @@ static trop_status revive(server *s, const journal *j)
     if (server_is_answering(s))
         return trop_fail(TROP_FAILED, "%s", cause.text);
     bool is_mended = auto_conf_put_back(j) == TROP_OK;
-    if (server_can_restart(s) && server_restart(s) == TROP_OK)
-        return TROP_OK;
+    for (int tries = 0; server_can_restart(s) && tries < REVIVALS; tries++) {
+        pause_for(tries); /* What is left of a killed server can hold its locks for a while. */
+        if (server_restart(s) == TROP_OK)
+            return TROP_OK;
+    }
     return trop_fail(TROP_FAILED, "the server is down (%s); %s",
                      server_can_restart(s) ? trop_last_error() : cause.text,
                      is_mended

@@ -20,6 +20,7 @@ static trop_status ask(trop_arena *arena, server *s, const char *sql, const char
     return arena->status;
 }
 
+#define TAG_PREFIX "pgtune_"
 #define SYSTEM_ID_QUERY "SELECT system_identifier FROM pg_control_system()"
 
 trop_status journal_fill(journal *j, trop_arena *arena, server *s, const knob_set *knobs,
@@ -28,7 +29,7 @@ trop_status journal_fill(journal *j, trop_arena *arena, server *s, const knob_se
     unsigned long long noise;
     if (getentropy(&noise, sizeof noise) != 0)
         return trop_fail_on_file(TROP_FAILED, "get", "a random name");
-    j->tag = trop_arena_print(arena, "pgtune_%016llx", noise);
+    j->tag = trop_arena_print(arena, TAG_PREFIX "%016llx", noise);
     j->schema = needs_schema ? j->tag : NULL;
     TROP_TRY(ask(arena, s, SYSTEM_ID_QUERY, NULL, &j->system_id));
     j->database = trop_arena_print(arena, "%s", PQdb(s->link));
@@ -102,7 +103,7 @@ trop_status journal_load(journal *j, server *s, trop_arena *arena, const char *f
         if (is_whole)
             j->originals[j->count++] = (original){n->key, get(n, "entry"), get(n, "value")};
     }
-    if (!is_whole)
+    if (!is_whole || (j->schema && strncmp(j->schema, TAG_PREFIX, strlen(TAG_PREFIX)) != 0))
         return trop_fail(TROP_BAD_INPUT, "%s is damaged; undo what it lists by hand", file.text);
     return arena->status;
 }

@@ -236,6 +236,11 @@ def test_restore_undoes_a_killed_run(pgtune, server, on_server, tmp_path):
     assert server("SHOW shared_buffers") != "128MB"
     assert "pgtune_" in server("SELECT nspname FROM pg_namespace")
     assert "--restore" in pgtune(*on_server, status=2).stderr
+    journal = tmp_path / "runs/killed/journal.yaml"
+    text = journal.read_text()
+    journal.write_text(re.sub("schema: .*", "schema: public", text))
+    assert "damaged" in pgtune("--restore", "runs/killed", status=2).stderr
+    journal.write_text(text)
     assert "as it was found" in pgtune("--restore").stderr
     assert "nothing to restore" in pgtune("--restore", "runs/killed").stderr
 
@@ -316,6 +321,18 @@ def test_a_throwaway_server_survives_a_failed_start_too(pgtune, temporary, tmp_p
     done = pgtune(*BRIEFLY, *words, "--workload", "one.sql", **temporary)
     assert re.search("did not start: .*wal_level", done.stderr)
     assert "of which 1 failed" in done.stdout
+
+
+@pytest.mark.slow
+def test_a_killed_throwaway_server_is_started_again(pgtune, temporary, tmp_path):
+    (tmp_path / "stall.sql").write_text(STALL.replace("5MB", "4MB"))
+    words = (*BRIEFLY, "--trials", 1, "--workload", "stall.sql", *knobs(tmp_path, WORK_MEM))
+    with pgtune.start(*words, **temporary) as process:
+        assert any(line.startswith("baseline") for line in process.stderr)
+        (pid_file,) = Path(temporary["env"]["TMPDIR"]).glob("*/server/data/postmaster.pid")
+        os.kill(int(pid_file.read_text().split()[0]), signal.SIGKILL)
+        finish(process, 0)
+    assert rows(tmp_path / "runs/pgtune-1/trials.csv")[1]["throughput"] == ""
 
 
 def test_tuning_goes_on_after_a_crash_in_a_trial(pgtune, server, on_server, tmp_path):
