@@ -25,6 +25,8 @@ CNN_BATCH = 512
 RUNS = [
     "sac Pendulum-v1 --preset none --learning-rate 1e-3 --steps 10000",
     "ppo CartPole-v1 --preset none --steps 100000",
+    "ppo PixelPong-v0",
+    "impala PixelPong-v0",
 ]
 
 

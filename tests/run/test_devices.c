@@ -1,6 +1,7 @@
 /* A seed fixes a run, wherever it is computed. */
 #include "run/runs.h"
 #include "support/opaque_device.h"
+#include "support/relay.h"
 
 /* The linker sends the library's calls here, which adds the device "opaque". */
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
@@ -69,6 +70,28 @@ TEST(a_checkpoint_moves_between_devices)
     }
 }
 
+static uint64_t result_with_actors(const short_run *run, const char *more)
+{
+    relay r;
+    trop_agent *agent = start(run, more);
+    relay_lend(&r, agent);
+    assert_true(learn(agent, 200)->learner->updates > 5);
+    uint64_t digest = policy_digest(agent->policy);
+    relay_free(&r);
+    trop_agent_free(agent);
+    return digest;
+}
+
+TEST(actors_on_the_cpu_feed_a_learner_on_any_device_alike)
+{
+    static const short_run runs[] = {
+        {"Pendulum-v1", "sac" REPLAY PRIORITIES "chunk_steps=10 normalize=true"},
+        {"PixelPong-v0", "impala n_envs=1 n_steps=5 batch_unrolls=4 cnn_features=4"}};
+    for (int i = 0; i < TROP_COUNT(runs); i++)
+        assert_true(result_with_actors(&runs[i], "actors=2 eval_freq=0") ==
+                    result_with_actors(&runs[i], "actors=2 eval_freq=0 device=opaque"));
+}
+
 TEST(the_device_gets_a_pool_only_if_several_threads_may_run)
 {
     trop_agent *one = start(short_runs, "threads=1"), *two = start(short_runs, "threads=2");
@@ -117,6 +140,7 @@ int main(void)
         cmocka_unit_test(
             the_same_seed_gives_the_same_bytes_on_any_device_and_any_number_of_threads),
         cmocka_unit_test(a_checkpoint_moves_between_devices),
+        cmocka_unit_test(actors_on_the_cpu_feed_a_learner_on_any_device_alike),
         cmocka_unit_test(the_device_gets_a_pool_only_if_several_threads_may_run),
         cmocka_unit_test(a_device_allocates_nothing_once_training_is_steady),
         cmocka_unit_test(an_update_reads_nothing_back_and_acting_stays_on_the_cpu_unless_asked),
