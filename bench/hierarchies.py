@@ -27,7 +27,7 @@ GOAL_TASKS = {
     "FourRooms-v0": (80, 600),
 }
 TEACHER_SEED = 100
-WITHOUT_EVALUATIONS = ("--eval-freq", 0, "--n-eval-episodes", 1)
+UNWATCHED = ("--eval-freq", 0, "--n-eval-episodes", 1)  # Evaluations would cost time.
 COLOURS = {1: "#0072b2", 2: "#d55e00", 3: "#009e73"}
 PLAN_COLUMNS = ("teacher", "far and reached", "shuffled")
 Figures = dict[str, float]
@@ -88,7 +88,7 @@ def play(command: str, task: str, run: Path, seed: int) -> dict[str, Any]:
 
 def teacher_of(task: str, runs: Path) -> Path:
     run = runs / f"teacher-{task}"
-    train("sac", task, run, TEACHER_SEED, *WITHOUT_EVALUATIONS)
+    train("sac", task, run, TEACHER_SEED, *UNWATCHED)
     return run
 
 
@@ -99,7 +99,7 @@ def measure(row: Row, runs: Path, seed: int) -> Figures:
         figures = {"score": 100 * play("eval", row.task, run, seed)["success_rate"]}
     else:
         teacher = teacher_of(row.task, runs)
-        trained = train(row.algorithm, row.task, run, seed, "--teacher", teacher, *WITHOUT_EVALUATIONS)
+        trained = train(row.algorithm, row.task, run, seed, "--teacher", teacher, *UNWATCHED)
         told = play("explain", row.task, run, seed)
         figures = {
             "score": told["return_mean"],

@@ -22,4 +22,4 @@ LunarLanderContinuous-v3:
   subgoal_low: [-1, -0.3, -1, -1.5, -0.7, -1, 0, 0]
   subgoal_high: [1, 1.7, 1, 0.7, 0.7, 1, 1, 1]
   subgoal_thresholds: [0.2, 0.1, 0.2, 0.1, 0.3, 0.5, 1, 1]
-  hidden_entries: [0, 1]
+  hidden_entries: [0, 1, 2, 3] # Shown its speed, the controller lands whatever it is asked.
