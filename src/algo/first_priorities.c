@@ -43,10 +43,11 @@ static trop_status judge(waiting *w)
 trop_status trop_judge_newest(trop_off_policy *self, const trop_chunk *chunk, float *errors)
 {
     const trop_windows *windows = &self->windows;
-    waiting w = {self, chunk, errors, self->newest.ids, .most = self->newest.count, .span = 1};
+    waiting w = {self, chunk, .ids = self->newest.ids, .most = self->newest.count, .span = 1};
     if (windows->count)
-        w = (waiting){
-            self, chunk, errors, windows->ids, 0, windows->count, self->replay.plan.length};
+        w = (waiting){self, chunk, .ids = windows->ids, .most = windows->count,
+                      .span = self->replay.plan.length};
+    w.errors = errors;
     for (int stream = 0; stream < chunk->streams; stream++) {
         for (int time = 0; time < chunk->lengths[stream]; time++) {
             if (trop_kind_of(&chunk->layout, trop_chunk_row(chunk, time, stream)) != TROP_ROW_STEP)

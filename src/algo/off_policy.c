@@ -106,6 +106,8 @@ trop_tensor trop_next_actions(trop_off_policy *self, trop_tape *t, trop_tensor o
 /* A transition's error is the sum of its critics' errors, unweighted. */
 static trop_status read_errors(trop_off_policy *self, trop_td td)
 {
+    if (!td.q || !td.y)
+        return trop_fail(TROP_BAD_INPUT, "priorities need an algorithm that has TD errors");
     int count = td.y->shape.rows;
     float *y = self->errors;
     TROP_TRY(trop_read(self->learner.tape, td.q, self->q));

@@ -84,7 +84,8 @@ trop_status trop_message_open(const trop_message *message, trop_message_kind kin
     trop_message_header header = header_of(message);
     if (memcmp(header.magic, ours.magic, sizeof ours.magic) != 0)
         return trop_fail(TROP_FAILED, "it is not a message of tropism's");
-    if (header.format != ours.format || memcmp(header.release, ours.release, sizeof ours.release))
+    if (header.format != ours.format ||
+        memcmp(header.release, ours.release, sizeof ours.release) != 0)
         return trop_fail(TROP_FAILED,
                          "it is from tropism %.*s, but this is %s; install one version everywhere",
                          (int)sizeof header.release, header.release, TROP_VERSION);
