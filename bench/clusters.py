@@ -28,8 +28,11 @@ IS_APART = "TROPISM_BENCH_IS_APART"
 SLEEPERS = {THREADS: (32, 25), RAY: (8, 7)}  # Actors, and the least gain over one.
 # Both libraries learn once from each step, in batches of one unroll from each copy.
 UNROLL, COPIES = 50, 64
-RLLIB_LAYOUT = {"runners": 2, "envs": COPIES, "unroll": UNROLL, "batch": UNROLL * COPIES}
-BESIDE_RLLIB = {RAY: ("gym:CartPole-v1", 10), THREADS: ("CartPole-v1", 100)}
+BESIDE_RLLIB = (
+    (RAY, "Gymnasium's vector", "harness.vector_cart_pole:CartPoleVector-v1", 10),
+    (RAY, "Gymnasium's plain", "gym:CartPole-v1", 10),
+    (THREADS, "built in", "CartPole-v1", 100),
+)
 GOALS = {"CartPole-v1": 475, "PixelPong-v0": 6}  # 8 of its 10 points.
 ALGORITHMS = ["impala", "apex"]
 SEEDS, EPISODES, EVALUATION_SEED = 3, 100, 1000
@@ -55,21 +58,30 @@ def rllib(given: argparse.Namespace, report: Report) -> None:
     shape = {"n_envs": COPIES, "n_steps": UNROLL, "batch_unrolls": COPIES, "net_arch": [64, 64]}
     with pinned(2):
         if given.rllib:
-            layout = {**RLLIB_LAYOUT, "seconds": round(given.seconds)}
-            flags = [f"--{name}={value}" for name, value in layout.items()]
-            printed = output_of([given.rllib, PEERS / "rllib_impala.py", *flags])
-            figures = json.loads(printed[printed.rindex("{") :])
-            peer, report.versions["rllib"] = figures["learned"], figures["version"]
-            rows.append(["RLlib", "gym:CartPole-v1", figure(peer), ""])
-        for where in given.on:
-            task, least = BESIDE_RLLIB[where]
+            words = [given.rllib, PEERS / "rllib_impala.py", str(UNROLL), str(given.seconds)]
+            figures = json.loads(output_of(words).splitlines()[-1])
+            report.versions["rllib"] = figures["version"]
+            peer = max(layout["learned"] for layout in figures["layouts"])
+            for layout in figures["layouts"]:
+                name = f"RLlib, {layout['runners']} by {layout['copies']}"
+                rows.append([name, "Gymnasium's vector", figure(layout["learned"]), ""])
+        for where, form, task, least in BESIDE_RLLIB:
+            if where not in given.on:
+                continue
             rate = measure(
-                "impala", task, where, given.seconds, 10_000, preset=None, actors=2, **shape
+                "impala",
+                task,
+                where,
+                given.seconds,
+                UNROLL * COPIES,
+                preset=None,
+                actors=2,
+                **shape,
             ).steps_per_second
             gain = peer and rate / peer
-            rows.append([f"impala on {where}", task, figure(rate), figure(gain)])
-            report.targets.append(Target(f"impala on {where}, beside RLlib", gain, least))
-    show(report, "rllib", ["trainer", "task", "steps/s", "times RLlib's"], rows)
+            rows.append([f"impala on {where}", form, figure(rate), figure(gain)])
+            report.targets.append(Target(f"impala on {where}, {form}, to RLlib", gain, least))
+    show(report, "rllib", ["trainer", "CartPole-v1", "steps/s", "times RLlib's best"], rows)
 
 
 def costs(given: argparse.Namespace, report: Report) -> None:

@@ -1,10 +1,11 @@
 """Prints, as JSON, the steps a second of RLlib's IMPALA on Gymnasium's CartPole-v1.
 
+Usage: rllib_impala.py UNROLL SECONDS
 bench/clusters.py runs it, in a network namespace with no route out.
 """
 
-import argparse
 import json
+import sys
 import time
 
 import gymnasium
@@ -13,7 +14,8 @@ import torch
 from ray.rllib.algorithms.impala import IMPALAConfig
 from ray.rllib.core.rl_module.default_model_config import DefaultModelConfig
 
-WARM_UP_SECONDS = 4
+LAYOUTS = (1, 64), (2, 64), (2, 256)  # Runners, and the copies of the environment in each.
+ITERATION_SECONDS = 2
 
 
 def counts(result: dict) -> tuple[float, float, float]:
@@ -26,45 +28,40 @@ def counts(result: dict) -> tuple[float, float, float]:
     )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("runners", "envs", "unroll", "batch", "seconds"):
-        parser.add_argument(f"--{name}", type=int, required=True)
-    parser.add_argument("--learners", type=int, default=0, help="0 learns in this process")
-    parser.add_argument("--vectorize", default="vector_entry_point")
-    given = parser.parse_args()
-
-    torch.set_num_threads(1)
-    ray.init(
-        "local",
-        num_cpus=given.runners + given.learners + 1,
-        include_dashboard=False,
-        log_to_driver=False,
-    )
+def measure(runners: int, copies: int, unroll: int, seconds: float) -> dict[str, float]:
+    """The learner is in this process, and the networks share their layers: both are faster."""
     algorithm = (
         IMPALAConfig()
         .environment("CartPole-v1", disable_env_checking=True)
         .env_runners(
-            num_env_runners=given.runners,
-            num_envs_per_env_runner=given.envs,
-            rollout_fragment_length=given.unroll,
-            gym_env_vectorize_mode=given.vectorize,
+            num_env_runners=runners,
+            num_envs_per_env_runner=copies,
+            rollout_fragment_length=unroll,
+            gym_env_vectorize_mode="vector_entry_point",
         )
-        .learners(num_learners=given.learners)
-        .training(train_batch_size_per_learner=given.batch)
+        .learners(num_learners=0)
+        .training(train_batch_size_per_learner=copies * unroll)
         .rl_module(model_config=DefaultModelConfig(fcnet_hiddens=[64, 64], vf_share_layers=True))
-        .reporting(min_time_s_per_iteration=WARM_UP_SECONDS)
+        .reporting(min_time_s_per_iteration=ITERATION_SECONDS)
         .build_algo()
     )
     while not (first := counts(algorithm.train()))[2]:
         continue
-    while (last := counts(algorithm.train()))[0] < first[0] + given.seconds:
+    while (last := counts(algorithm.train()))[0] < first[0] + seconds:
         continue
-    seconds, played, learned = (after - before for before, after in zip(first, last, strict=True))
-    version = f"RLlib {ray.__version__}, PyTorch {torch.__version__}"
-    figures = {"played": played / seconds, "learned": learned / seconds}
-    print(json.dumps({**figures, "version": f"{version}, Gymnasium {gymnasium.__version__}"}))
     algorithm.stop()
+    elapsed, played, learned = (after - before for before, after in zip(first, last, strict=True))
+    rates = {"played": played / elapsed, "learned": learned / elapsed}
+    return {"runners": runners, "copies": copies, **rates}
+
+
+def main() -> None:
+    unroll, seconds = int(sys.argv[1]), float(sys.argv[2])
+    torch.set_num_threads(1)
+    ray.init("local", num_cpus=3, include_dashboard=False, log_to_driver=False)
+    layouts = [measure(runners, copies, unroll, seconds) for runners, copies in LAYOUTS]
+    versions = f"PyTorch {torch.__version__}, Gymnasium {gymnasium.__version__}"
+    print(json.dumps({"layouts": layouts, "version": f"RLlib {ray.__version__}, {versions}"}))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """Hosts made of namespaces, on a network with no route out. The tests run Ray only in these."""
 
+import collections
 import contextlib
 import csv
+import json
 import os
 import re
 import shutil
@@ -162,3 +164,51 @@ def actors_of(run):
     path = run / "actors.csv"
     lines = path.read_text().split("\n")[:-1] if path.exists() else []
     return list({row["actor"]: row for row in csv.DictReader(lines)}.values())
+
+
+class Training:
+    """A command in the background."""
+
+    def __init__(self, host, *words, **options):
+        self.host, self.run = host, host.network.folder / "run"
+        self._log = host.network.folder / "log"
+        with self._log.open("w") as log:
+            self.process = host.tropism.start(*words, "--json", **{"stderr": log, **options})
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        print(self.told)
+        with contextlib.suppress(ValueError, ProcessLookupError):  # It may have ended.
+            self.host.signal("bin/tropism")
+        self.process.communicate()
+
+    @property
+    def told(self):
+        return self._log.read_text()
+
+    def wait_for(self, condition):
+        def holds():
+            assert self.process.poll() is None
+            return condition()
+
+        return wait_for(holds)
+
+    def wait_for_steps(self, *hosts):
+        """Until more have come from each of these hosts, or else from any."""
+        groups = [[host] for host in hosts] or [self.host.network.hosts]
+
+        def steps():
+            totals = collections.Counter()
+            for actor in actors_of(self.run):
+                totals[actor["host"]] += int(actor["steps"])
+            return [sum(totals[host.name] for host in group) for group in groups]
+
+        before = steps()
+        self.wait_for(lambda: all(new > old for old, new in zip(before, steps(), strict=True)))
+
+    def finish(self, status=0):
+        out = self.process.communicate(timeout=900)[0]
+        assert self.process.returncode == status
+        return json.loads(out)

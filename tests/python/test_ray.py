@@ -2,14 +2,14 @@
 
 import contextlib
 import json
+import re
 import signal
 
 import pytest
 
-from hosts import Network, actors_of, wait_for
+from hosts import Network, Training, actors_of, wait_for
 
 TRAIN = ("train", "impala", "CartPole-v1", "--actors", 2, "--threads", 1, "--out", "run")
-ENDLESS = ("--steps", 1e12, "--samples-per-insert", 1)
 
 
 @pytest.fixture
@@ -76,18 +76,16 @@ def test_a_bad_address_is_explained(laptop, address, cause):
 
 @pytest.mark.slow
 def test_a_local_run_saves_on_a_signal_and_a_killed_one_leaves_nothing(laptop):
-    run = laptop.network.folder / "run"
-    with laptop.tropism.start(*TRAIN, *ENDLESS, "--ray", "local") as driver:
-        wait_for(lambda: actors_of(run))
+    with Training(laptop, *TRAIN, "--steps", 1e12, "--log-freq", 5000, "--ray=local") as training:
+        training.wait_for_steps()
         laptop.signal("tropism train", signal.SIGTERM)
-        told = driver.communicate()[1]
-    assert driver.returncode == 130
-    assert told.count("tropism resume run") == 1
+        training.finish(130)
+    assert training.told.count("tropism resume run") == 1
     assert_nothing_is_left(laptop)
 
-    with laptop.tropism.start("resume", "run") as driver:
-        assert int(driver.stderr.readline().split("from step")[1]) > 0
-        wait_for(lambda: laptop.processes("TropismActor"))
+    with Training(laptop, "resume", "run") as training:
+        training.wait_for(lambda: laptop.processes("TropismActor"))
+        assert re.search("from step [1-9]", training.told)
         laptop.signal("tropism resume")
     assert_nothing_is_left(laptop)
 

@@ -1,8 +1,8 @@
 """Three hosts: alpha has the driver and the learner, and the others two CPUs each."""
 
-import collections
 import contextlib
-import json
+import os
+import pty
 import re
 import shutil
 import signal
@@ -13,7 +13,7 @@ import pytest
 
 import tropism
 from conftest import ROOT
-from hosts import HEAD_ADDRESS, Network, actors_of, wait_for
+from hosts import HEAD_ADDRESS, Network, Training, actors_of, wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -34,54 +34,6 @@ def alpha(network):
     shutil.rmtree(network.folder / "run", ignore_errors=True)
     yield network.hosts[0]
     wait_for(lambda: not any(host.processes("Tropism|tropism ") for host in network.hosts), 60)
-
-
-class Training:
-    """A command in the background."""
-
-    def __init__(self, host, *words):
-        self.host, self.run = host, host.network.folder / "run"
-        self._log = host.network.folder / "log"
-        with self._log.open("w") as log:
-            self.process = host.tropism.start(*words, "--json", stderr=log)
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        print(self.told)
-        if self.host.processes("bin/tropism"):
-            self.host.signal("bin/tropism")
-        self.process.communicate()
-
-    @property
-    def told(self):
-        return self._log.read_text()
-
-    def wait_for(self, condition):
-        def holds():
-            assert self.process.poll() is None
-            return condition()
-
-        return wait_for(holds)
-
-    def wait_for_steps(self, *hosts):
-        """Until more have come from each of these hosts, or else from any."""
-        groups = [[host] for host in hosts] or [self.host.network.hosts]
-
-        def steps():
-            totals = collections.Counter()
-            for actor in actors_of(self.run):
-                totals[actor["host"]] += int(actor["steps"])
-            return [sum(totals[host.name] for host in group) for group in groups]
-
-        before = steps()
-        self.wait_for(lambda: all(new > old for old, new in zip(before, steps(), strict=True)))
-
-    def finish(self, status=0):
-        out = self.process.communicate(timeout=900)[0]
-        assert self.process.returncode == status
-        return json.loads(out)
 
 
 def train(algorithm, *words, actors=2):
@@ -144,6 +96,35 @@ def test_a_fault_on_a_host_is_named(alpha, fault, cause):
     assert re.search(cause, alpha.tropism(*words, status=1).stderr)
 
 
+def test_another_token_is_refused(alpha):
+    told = alpha.tropism(*train("impala", *PACED), env={"RAY_AUTH_TOKEN": "0" * 64}, status=2)
+    assert re.search(f"cannot join Ray at {HEAD_ADDRESS}: .*token", told.stderr)
+
+
+def test_a_silent_actor_is_replaced_and_a_terminal_shows_it(alpha):
+    screen, terminal = pty.openpty()
+    words = train("impala", *PACED, actors=1)
+    with Training(alpha, *words, stderr=terminal, env={"TERM": "xterm"}) as training:
+        os.close(terminal)
+
+        def read_until(pattern):
+            shown, deadline = b"", time.monotonic() + 180
+            while not re.search(pattern, shown):
+                assert time.monotonic() < deadline, shown
+                shown = shown[-2000:] + os.read(screen, 4096)
+
+        read_until(rb"\n +0  (bravo|charlie) .*\n.*\033\[\dA")
+        host = next(host for host in alpha.network.hosts if host.processes("TropismActor"))
+        host.signal("TropismActor", signal.SIGSTOP)
+        read_until(f"lost actor 0 on {host.name}: it has fallen silent".encode())
+        read_until(b"hearing from actor 0")
+        alpha.signal("bin/tropism", signal.SIGINT)
+        read_until(b"tropism resume run")
+        training.finish(130)
+    os.close(screen)
+    assert actors_of(alpha.network.folder / "run")[0]["generation"] == "1"
+
+
 def test_resume_carries_on_after_the_learner_or_the_driver_is_killed(alpha):
     def wait_for_checkpoint(training):
         training.wait_for(lambda: actors_of(training.run))
@@ -173,7 +154,7 @@ def test_resume_carries_on_after_the_learner_or_the_driver_is_killed(alpha):
 
 
 def test_training_reaches_its_score_through_losses(alpha):
-    """This one comes last, as it leaves the cluster changed."""
+    """This and the next come last, as they leave the cluster changed."""
     network = alpha.network
     _, bravo, charlie = network.hosts
     goal = ("--target-return", 490, "--eval-freq", 50_000)
@@ -209,3 +190,10 @@ def test_training_reaches_its_score_through_losses(alpha):
     assert most < megabytes + 50
     score = alpha.tropism.json("eval", "run", "CartPole-v1", "--episodes", 100)
     assert score["return_mean"] >= 475
+
+
+def test_the_run_ends_with_the_head(alpha):
+    with Training(alpha, *train("impala", *PACED, actors=1)) as training:
+        training.wait_for_steps()
+        alpha.signal("^\\S*gcs_server")
+        assert training.process.wait(300) == 1

@@ -83,9 +83,10 @@ class Cluster:
     def _stop(self) -> None:
         actors, replay, self._actors, self._replay = self._actors, self._replay, None, None
         self._received.clear()
-        remote.dismiss(
-            [*(actors.handles() if actors else []), *([replay.handle] if replay else [])]
-        )
+        if actors:
+            remote.dismiss(actors.handles())
+        if replay:  # Last, as the actors call it.
+            remote.dismiss([replay.handle])
 
     def _catching(self, method: Callable[..., None]) -> Callable[..., int]:
         def callback(_: int, *arguments: object) -> int:
