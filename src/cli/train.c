@@ -83,6 +83,13 @@ static trop_status check_is_complete(const trop_command *command, const training
     if (!run->env.id && !run->data && needs_env)
         return trop_fail(TROP_BAD_INPUT, "train needs an environment, as in: tropism train %s %s",
                          algorithm, "Pendulum-v1; tropism list envs shows the built-in ones");
+    const char *apart = trop_options_get(run->options, "replay_service");
+    bool is_apart = false;
+    if (apart)
+        trop_option_parse(&(trop_option){TROP_OPTION_BOOL, "replay_service"}, apart, &is_apart);
+    if (is_apart && !names_something(run->options, "ray"))
+        return trop_fail(TROP_BAD_INPUT, "--replay-service is for a cluster, as threads share one "
+                                         "memory; give --ray too, or leave it out");
     if (!run->env.id && *run->env.args)
         return trop_fail(TROP_BAD_INPUT, "--env-arg needs an environment; name one after %s",
                          algorithm);

@@ -66,6 +66,13 @@ static inline bool trop_has_goal(const trop_hierarchy *h, int level)
     return level < h->top || h->has_end_goal;
 }
 
+/* Whether the option `goal` gave the policy, which may be NULL, an aim that its task knows not. */
+static inline bool trop_has_own_goal(const trop_policy *policy)
+{
+    const trop_hierarchy *h = policy ? policy->hierarchy : NULL;
+    return h && h->has_end_goal && h->subgoals.has_fixed_goal;
+}
+
 /* "level0" and so on: in a store, and in the logs. */
 const char *trop_level_name(int level);
 

@@ -229,6 +229,12 @@ static trop_status keep_state(trop_agent *agent, const trop_agent_plan *plan)
                               agent->env->goals.size && !plan->lacks_successes);
 }
 
+static bool is_changed(const trop_settings *settings, const char *name)
+{
+    const trop_setting *setting = trop_settings_find(settings, name);
+    return setting && strcmp(setting->text, setting->fallback) != 0;
+}
+
 static trop_status make_learner(trop_agent *agent)
 {
     const trop_settings *settings = &agent->options->settings;
@@ -241,6 +247,10 @@ static trop_status make_learner(trop_agent *agent)
     if (!crew.actors && !trop_same_name(crew.ray, "none"))
         return trop_fail(TROP_BAD_INPUT, "ray is where actors run, but there are none; say how "
                                          "many, as in --actors 8");
+    if (crew.samples_per_insert.is_set &&
+        (is_changed(settings, "train_freq") || is_changed(settings, "gradient_steps")))
+        trop_agent_note(agent, "samples_per_insert sets the pace of updates, so train_freq and "
+                               "gradient_steps do not; make it auto to go by them");
     return trop_learner_create(agent->options->algorithm, settings, agent->policy, (int)streams,
                                agent->run.seed, &agent->learner);
 }

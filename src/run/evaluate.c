@@ -1,5 +1,7 @@
 #include "run/evaluate.h"
 
+#include "rl/hierarchy.h"
+
 enum { LONGEST_EPISODE = 100000 };
 
 trop_status trop_evaluator_open(trop_evaluator *evaluator, const trop_env_source *source)
@@ -73,7 +75,13 @@ static trop_status play(trop_evaluator *evaluator, const trop_evaluation *e, epi
         out->total += env->results.reward[0];
         out->length++;
         out->has_ended = trop_ends_episode(env->results.outcome[0]);
-        out->has_succeeded = env->results.outcome[0] & TROP_SUCCEEDED;
+        if (trop_has_own_goal(e->policy)) {
+            const trop_hierarchy *h = e->policy->hierarchy;
+            out->has_succeeded |=
+                trop_is_within(h, h->top, env->results.observation, h->subgoals.goal);
+        } else {
+            out->has_succeeded = env->results.outcome[0] & TROP_SUCCEEDED;
+        }
     }
     return TROP_OK;
 }
@@ -92,7 +100,7 @@ trop_status trop_evaluate(trop_evaluator *evaluator, const trop_evaluation *eval
         spread += before * (e.total - score.return_mean);
         successes += e.has_succeeded;
     }
-    if (evaluator->env->goals.size)
+    if (evaluator->env->goals.size || trop_has_own_goal(evaluation->policy))
         evaluator->success_rate = successes / (double)score.episodes;
     score.return_std = sqrt(spread / (double)score.episodes);
     *out = score;

@@ -1,4 +1,5 @@
 /* What a run says of itself: progress, evaluations, logs and its curve. */
+#include "rl/hierarchy.h"
 #include "run/crew/crew.h"
 
 enum { FEWEST_RECENT_EPISODES = 5 };
@@ -66,12 +67,12 @@ static int make_row(trop_agent *agent, const assessment *seen, double *values)
     COLUMN("time/fps", p->seconds > 0 ? round((double)p->steps / p->seconds) : NAN);
     COLUMN("rollout/ep_rew_mean", trop_episodes_mean(e, e->recent_returns, TROP_RECENT_EPISODES));
     COLUMN("rollout/ep_len_mean", trop_episodes_mean(e, e->recent_lengths, TROP_RECENT_EPISODES));
-    if (e->counts_successes) {
+    if (e->counts_successes)
         COLUMN("rollout/success_rate",
                trop_episodes_mean(e, e->recent_successes, TROP_RECENT_EPISODES));
+    if (e->counts_successes || trop_has_own_goal(agent->policy))
         COLUMN("eval/success_rate",
                agent->evaluated_at == p->steps ? trop_agent_success_rate(agent) : NAN);
-    }
     COLUMN("rollout/reward_min", has_rewards ? e->least_reward : NAN);
     COLUMN("rollout/reward_max", has_rewards ? e->most_reward : NAN);
     if (trop_options_get(agent->options, "exploration_final_eps"))
@@ -183,8 +184,9 @@ static trop_status score_and_keep(trop_agent *agent, trop_score *score)
 
     double figure = can_play ? score->return_mean : seen.held_out.action_error;
     trop_curve_add(&agent->evaluation_curve, agent->evaluated_at, figure);
+    double merit = trop_has_own_goal(agent->policy) ? trop_agent_success_rate(agent) : figure;
     if (agent->folder.path)
-        TROP_TRY(trop_best_offer(&agent->best, agent->acting_policy, can_play ? figure : -figure,
+        TROP_TRY(trop_best_offer(&agent->best, agent->acting_policy, can_play ? merit : -figure,
                                  agent->folder.files[TROP_BEST_FILE]));
     return add_row(agent, &seen);
 }

@@ -40,3 +40,9 @@ def test_on_a_terminal_the_table_is_redrawn_in_place_and_cut_to_fit(native):
     first_frame, lines_up = re.match(r"(?s).*?\x1b\[\?7l(.*?)\x1b\[(\d+)A", shown.decode()).groups()
     assert first_frame.count("\n") == int(lines_up) < 24
     assert "and 11 more, in actors.csv" in first_frame
+
+
+def test_options_that_could_not_work_are_refused_at_once_or_noted(native, tmp_path):
+    assert "give --ray too" in native(*APEX, "--replay-service", status=2).stderr
+    assert not (tmp_path / "run").exists()
+    assert "note: samples_per_insert sets the pace" in native(*APEX, "--train-freq", 9).stderr

@@ -42,6 +42,16 @@ def test_three_levels_swing_the_pendulum_up(native):
     assert native.json("train", "hac", "GoalPendulum-v0", *flags)["success_rate"] > 0.4
 
 
+def test_success_is_that_of_a_goal_from_the_options(native):
+    """Left alone, the pendulum swings through the bottom, and never turns this fast at the top."""
+    for goal, thresholds, rate in [("3.14,0", "1,9", 1), ("0,7.9", "0.01,0.01", 0)]:
+        aim = "--goal", goal, "--goal-thresholds", thresholds
+        assert (
+            native.json("train", "hac", "GoalPendulum-v0", *aim, "--steps", 1)["success_rate"]
+            == rate
+        )
+
+
 def test_a_gymnasium_task_supplies_its_own_goal_box_and_thresholds():
     model = tropism.HAC(Point(), n_envs=1, attempts=[6, 10], net_arch=[16, 16], eval_freq=0)
     assert model.evaluate(episodes=20).success_rate < 0.6

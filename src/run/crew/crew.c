@@ -28,7 +28,8 @@ static trop_status check_options(const trop_agent *agent, const trop_crew_option
                                                                                       : NULL;
     if (o->replay_service && unserved)
         return trop_fail(TROP_BAD_INPUT,
-                         "%s needs the replay beside the learner; leave it or replay_service out",
+                         "%s needs the replay beside the learner; turn it off, as a preset may "
+                         "have set it, or leave replay_service out",
                          unserved);
     return TROP_OK;
 }
@@ -60,6 +61,11 @@ trop_status trop_agent_use_cluster(trop_agent *agent, const trop_cluster *cluste
                          cluster->version, TROP_CLUSTER_VERSION);
     agent->crew->lent = cluster;
     return TROP_OK;
+}
+
+static double now(const trop_crew *crew)
+{
+    return trop_agent_progress(crew->link.agent)->seconds;
 }
 
 static trop_status send(trop_crew *crew, trop_channel channel, const trop_message *message)
@@ -111,7 +117,7 @@ trop_status trop_crew_start(trop_crew *crew)
                                      o->replay_service);
     free(briefing);
     agent->actor.now.fraction = (double)agent->actor.now.steps / (double)agent->horizon;
-    trop_roster_start_clock(&crew->roster);
+    trop_roster_start_clock(&crew->roster, now(crew));
     if (status == TROP_OK)
         status = send_weights(crew);
     if (status != TROP_OK)
@@ -170,7 +176,8 @@ trop_status trop_crew_take_parcel(trop_crew *crew)
         return TROP_OK;
     TROP_TRY(trop_parcel_read(parcel, &crew->link,
                               is_receipt ? TROP_RECEIPT_MESSAGE : TROP_CHUNK_MESSAGE, &message));
-    trop_roster_note(&crew->roster, parcel, &message, learner->updates - report->updates);
+    trop_roster_note(&crew->roster, parcel, &message, learner->updates - report->updates,
+                     now(crew));
     crew->has_receipt = is_receipt;
     if (is_receipt)
         trop_count_inserts(
@@ -217,7 +224,7 @@ const trop_crew_status *trop_agent_crew_status(trop_agent *agent)
     const trop_learner *learner = agent->learner;
     trop_crew_status *status = &crew->roster.status;
     int64_t inserts = agent->actor.now.steps - agent->actor.options.learning_starts;
-    trop_roster_sum_up(&crew->roster);
+    trop_roster_sum_up(&crew->roster, now(crew));
     status->replay_steps = crew->link.options.replay_service ? crew->parcel.report.replay_steps
                                                              : learner->replay->steps;
     status->samples_per_insert =

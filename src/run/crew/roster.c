@@ -22,15 +22,14 @@ trop_status trop_roster_init(trop_roster *roster, trop_store *store, int actors,
         roster->statuses[i] = (trop_actor_status){roster->seats[i].host, .epsilon = NAN,
                                                   .action_shares = roster->seats[i].action_shares,
                                                   .action_share_count = bins};
-    trop_roster_start_clock(roster);
     return TROP_OK;
 }
 
-void trop_roster_start_clock(trop_roster *roster)
+void trop_roster_start_clock(trop_roster *roster, double now)
 {
-    roster->all.at = trop_seconds();
+    roster->all.at = now;
     for (int i = 0; i < roster->count; i++)
-        roster->seats[i].lately.at = roster->all.at;
+        roster->seats[i].lately.at = now;
 }
 
 static void add_to(trop_lately *sums, const trop_lately *news, int bins)
@@ -48,12 +47,12 @@ static void add_to(trop_lately *sums, const trop_lately *news, int bins)
 }
 
 void trop_roster_note(trop_roster *roster, const trop_parcel *parcel, const trop_message *message,
-                      int64_t lag)
+                      int64_t lag, double now)
 {
     const trop_report *report = &parcel->report;
     int actor = report->actor;
     trop_seat *seat = &roster->seats[actor];
-    trop_lately news = {trop_seconds(), .steps = report->steps, .bytes = (double)message->size,
+    trop_lately news = {now, .steps = report->steps, .bytes = (double)message->size,
                         .waited = roster->waited, .lag = (double)lag};
     for (int i = 0; i < roster->bins; i++)
         news.actions[i] = report->action_counts[i];
@@ -77,9 +76,8 @@ static double ratio(double above, double below)
     return below > 0 ? above / below : NAN;
 }
 
-void trop_roster_sum_up(trop_roster *roster)
+void trop_roster_sum_up(trop_roster *roster, double now)
 {
-    double now = trop_seconds();
     for (int i = 0; i < roster->count; i++) {
         trop_seat *seat = &roster->seats[i];
         const trop_lately *lately = &seat->lately;
@@ -96,7 +94,7 @@ void trop_roster_sum_up(trop_roster *roster)
     const trop_lately *all = &roster->all;
     roster->status.actors = roster->statuses;
     roster->status.actor_count = roster->count;
-    roster->status.learner_busy = 1 - ratio(all->waited, all->seconds);
+    roster->status.learner_busy = ratio(fmax(0, all->seconds - all->waited), all->seconds);
     roster->status.policy_lag = ratio(all->lag, all->chunks);
     roster->status.bytes_per_step = ratio(all->bytes, all->steps);
 }

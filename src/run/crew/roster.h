@@ -32,12 +32,13 @@ typedef struct {
 /* Names in `store` what a resumed run goes on from. */
 trop_status trop_roster_init(trop_roster *roster, trop_store *store, int actors, int bins);
 
-void trop_roster_start_clock(trop_roster *roster);
+/* `now` is in seconds of training, which leave evaluations and saves out. */
+void trop_roster_start_clock(trop_roster *roster, double now);
 void trop_roster_note(trop_roster *roster, const trop_parcel *parcel, const trop_message *message,
-                      int64_t lag);
+                      int64_t lag, double now);
 
 /* Brings roster->status up to date, but for what it says of the replay. */
-void trop_roster_sum_up(trop_roster *roster);
+void trop_roster_sum_up(trop_roster *roster, double now);
 
 /* actors.csv has a row for each actor at each row of progress.csv. */
 trop_status trop_roster_open_log(trop_roster *roster, trop_folder *folder, bool is_new);
