@@ -27,3 +27,8 @@ target_link_options(run_devices PRIVATE -Wl,--wrap=trop_device_open)
 add_subdirectory(env)
 
 include(backend/backend.cmake)
+
+# With LOCPATH set, glibc leaks it when one of libpq's libraries starts, and the sanitizer objects.
+if(TEST apps/pgtune)
+  set_tests_properties(apps/pgtune PROPERTIES ENVIRONMENT LOCPATH=)
+endif()

@@ -33,8 +33,8 @@ static trop_status read_line(char *line, const knob_set *knobs, setting *out)
         return TROP_OK;
     }
     return trop_fail(TROP_BAD_INPUT,
-                     "%s is not among the knobs being tuned; add it to the catalogue, or take the "
-                     "line out",
+                     "%s is not among the knobs being tuned; it must be in the catalogue, and may "
+                     "need --restart-command or --trade-durability. Lines read NAME = VALUE",
                      name);
 }
 

@@ -28,9 +28,11 @@ static trop_status clean_up(run *r)
                          "the server is NOT yet as it was found: %s\n"
                          "To finish, run tropism-pgtune --restore %s",
                          trop_last_error(), folder);
-    fputs(r->server.cluster ? "The throwaway server is removed.\n"
-                            : "The server is as it was found.\n",
-          stderr);
+    const char *outcome = r->options->allow_writes
+                              ? "The server's settings are as they were found. What your SQL wrote "
+                                "outside the dropped schema stays.\n"
+                              : "The server is as it was found.\n";
+    fputs(r->server.cluster ? "The throwaway server is removed.\n" : outcome, stderr);
     return TROP_OK;
 }
 
@@ -57,7 +59,12 @@ static trop_status open_folder(trop_arena *arena, options *o)
     if (!o->resume)
         return folder_create(arena, &o->out);
     TROP_TRY(folder_lock(o->out));
-    return restore_folder(arena, o->out, o->dsn);
+    TROP_TRY(restore_folder(arena, o->out, o->dsn));
+    if (o->rounds == 0 && trop_path_exists(path_in(o->out, CONFIRMATION_FILE).text))
+        return trop_fail(TROP_BAD_INPUT,
+                         "rounds is 0, which would discard what %s has confirmed; give 2 or more",
+                         o->out);
+    return TROP_OK;
 }
 
 /* However the tuning ends, the server is cleaned up. Reports its own failures. */

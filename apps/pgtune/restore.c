@@ -17,8 +17,10 @@ trop_status restore_folder(trop_arena *arena, const char *folder, const char *ds
     trop_status status = alter_undo_all(&s, &j, folder);
     server_disconnect(&s);
     if (status != TROP_OK)
-        return trop_fail(status, "could not restore from %s, whose journal is kept: %s", folder,
-                         trop_last_error());
+        return trop_fail(
+            status,
+            "could not restore from %s, whose journal is kept: %s\nThen run --restore again",
+            folder, trop_last_error());
     fprintf(stderr, "%s: %s.\n", folder,
             s.cluster ? "its throwaway server is removed" : "the server is as it was found");
     return TROP_OK;

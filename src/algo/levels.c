@@ -163,14 +163,15 @@ static trop_status set_number(trop_settings *settings, const char *name, double 
     return trop_settings_set(settings, name, trop_double_text(value).text);
 }
 
+static const trop_option_group *const inner_options = TROP_OPTION_LIST(TROP_INNER_LEARNER_OPTIONS);
+
 /* An inner learner has its algorithm's options, with the hierarchy's values where that has them. */
 static trop_status settle_options(trop_levels *self, trop_level_role role, int level,
                                   trop_settings *settings)
 {
     const trop_algorithm *algorithm = self->plan.algorithms[role];
     const trop_settings *ours = self->learner.settings;
-    const trop_option_group *const groups[] = {algorithm->options,
-                                               TROP_OPTION_LIST(TROP_INNER_LEARNER_OPTIONS), NULL};
+    const trop_option_group *const groups[] = {algorithm->options, inner_options, NULL};
     TROP_TRY(trop_settings_init(settings, &self->learner.store.arena, algorithm->name, groups,
                                 algorithm->defaults));
     for (int i = 0; i < ours->count; i++)
