@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(tropism VERSION 0.1.0 LANGUAGES C)
 
 option(TROPISM_TESTS "Build the C tests" OFF)
+set(TROPISM_SKIPPED_TESTS "" CACHE STRING "A pattern of tests to neither build nor run")
 set(TROPISM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)

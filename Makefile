@@ -26,7 +26,7 @@ CTEST := LOCPATH=$(CURDIR)/build/locales ctest -j $(JOBS) --output-on-failure --
 COMMA_LOCALE := build/locales/de_DE.UTF-8
 PYTEST_MARKS := not slow
 # These take minutes under the sanitizers, so only test-full runs them there too.
-NOT_SANITIZED := -E 'algo/(learning|values)|backend/gpu'
+NOT_SANITIZED := algo/(every_option|learning|values)|backend/gpu
 
 .NOTPARALLEL:
 .PHONY: build run venv wheel test test-full test-c test-sanitized test-python lint bench scores clean \
@@ -70,9 +70,10 @@ test-c: test-setup build $(COMMA_LOCALE)
 	$(CTEST) --test-dir build
 
 test-sanitized: test-setup $(COMMA_LOCALE)
-	$(CONFIGURE) -B build-sanitized -DTROPISM_TESTS=ON -DTROPISM_SANITIZE=address,undefined
+	$(CONFIGURE) -B build-sanitized -DTROPISM_TESTS=ON -DTROPISM_SANITIZE=address,undefined \
+		-DTROPISM_SKIPPED_TESTS='$(NOT_SANITIZED)'
 	cmake --build build-sanitized
-	$(CTEST) --test-dir build-sanitized $(NOT_SANITIZED)
+	$(CTEST) --test-dir build-sanitized
 
 test-races: test-setup
 	$(CONFIGURE) -B build-races -DTROPISM_TESTS=ON -DTROPISM_SANITIZE=thread

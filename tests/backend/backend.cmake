@@ -44,6 +44,7 @@ if(NOT TROPISM_SANITIZE AND NOT CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
       COMMAND ${AARCH64_CC} -static -Wl,--gc-sections ${NEON_OBJECTS} -lm -o neon_check)
     add_custom_target(backend_neon ALL DEPENDS neon_check)
     add_test(NAME backend/neon COMMAND ${AARCH64_EMULATOR} neon_check)
+    set_tests_properties(backend/neon PROPERTIES COST 60) # The longest starts first.
   else()
     add_test(NAME backend/neon
       COMMAND ${CMAKE_COMMAND} -E echo "skipped: needs aarch64-linux-gnu-gcc and qemu-aarch64")

@@ -227,6 +227,12 @@ def test_a_resumed_run_keeps_its_trials_and_warm_starts_the_next(pgtune, on_serv
     assert rows(tmp_path / "next/trials.csv")[-1]["work_mem"] == resumed[-1]["work_mem"]
 
 
+def test_a_resume_does_not_discard_a_confirmation_for_none(pgtune, on_server, tmp_path):
+    pgtune(*on_server, "--workload", "select.sql", "--rounds", 2)
+    assert "would discard" in pgtune("--resume", "run", "--yes", "--rounds", 0, status=2).stderr
+    assert rows(tmp_path / "run/confirmation.csv")
+
+
 def test_restore_undoes_a_killed_run(pgtune, server, on_server, tmp_path):
     (tmp_path / "setup.sql").write_text("CREATE TABLE t (n int);")
     words = (*on_server, *knobs(tmp_path, WORK_MEM, SHARED_BUFFERS), "--out", "runs/killed")
