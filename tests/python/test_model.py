@@ -56,8 +56,8 @@ def test_every_algorithm_has_a_class_with_its_options(native, algorithm):
     for option in listed:
         assert " ".join(option["help"].split()[:2]) in " ".join(kind.__doc__.split())
     defaults = {option["name"]: keywords[option["name"]].default for option in listed}
-    task = "CartPole-v1" if algorithm == "dqn" else "Pendulum-v1"
-    observation = np.ones(4 if algorithm == "dqn" else 3)
+    task = "CartPole-v1" if "double_q" in defaults else "Pendulum-v1"
+    observation = np.ones(4 if "double_q" in defaults else 3)
     inputs = {}
     if "data" in defaults:
         native("collect", "random", task, "--steps", 10, "--out", "steps.safetensors")
