@@ -59,7 +59,7 @@ def test_every_algorithm_has_a_class_with_its_options(native, algorithm):
     task = "CartPole-v1" if "double_q" in defaults else "Pendulum-v1"
     observation = np.ones(4 if "double_q" in defaults else 3)
     inputs = {}
-    if "data" in defaults:
+    if "data" in defaults and not defaults.get("prioritized_replay"):
         native("collect", "random", task, "--steps", 10, "--out", "steps.safetensors")
         inputs = {"data": native.folder / "steps.safetensors"}
     if "goal" in defaults:
