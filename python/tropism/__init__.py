@@ -17,6 +17,7 @@ _HOMES = {
     "BadInputError": "library",
     "RunError": "library",
     "Dataset": "dataset",
+    "Episode": "dataset",
     "HeldOutScore": "model",
     "Model": "model",
     "Score": "model",

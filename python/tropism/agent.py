@@ -37,7 +37,7 @@ class Agent:
 
     @classmethod
     def create(cls, chosen: Options, env: Environment, data: "Dataset | None" = None) -> "Agent":
-        given = [chosen.handle, *([] if data is None else [data.handle])]
+        given = [chosen.handle, *([] if data is None else [data._handle])]
         source = byref(env.source) if env.id else None
         create = function("trop_agent_create" if data is None else "trop_agent_create_for_data")
         agent = cls(env, lambda out: create(*given, source, out))

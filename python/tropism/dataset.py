@@ -126,7 +126,7 @@ class Dataset:
 
     def _adopt(self, handle: Handle) -> None:
         info = function("trop_dataset_describe", POINTER(_Info))(handle).contents
-        self.handle = handle
+        self._handle = handle
         self.transitions: int = info.transitions
         self.notes = os.fsdecode(info.notes).splitlines()
         self.env_id = os.fsdecode(info.plan.env_id) or None
@@ -189,7 +189,7 @@ class Dataset:
         if os.path.exists(path) and not overwrite:
             raise BadInputError(f"{path} exists; name another file, or pass overwrite=True")
         Path(path).parent.mkdir(parents=True, exist_ok=True)
-        call("trop_dataset_save", self.handle, text(path))
+        call("trop_dataset_save", self._handle, text(path))
 
     def save_minari(self, name: Place, *, overwrite: bool = False) -> Path:
         """`name` is an id such as "mine/pendulum-v0", or a folder's Path. Returns the folder."""
@@ -203,7 +203,7 @@ class Dataset:
         def report(_: int, finding: Any) -> None:
             found.append(os.fsdecode(finding[0].problem + b"; " + finding[0].cure))
 
-        call("trop_dataset_inspect", self.handle, _Sink(_Report(report)))
+        call("trop_dataset_inspect", self._handle, _Sink(_Report(report)))
         return found
 
     @property
@@ -245,7 +245,7 @@ class Dataset:
     def _get(self, index: int, *arrays: NDArray[np.float32]) -> _Episode:
         episode = _Episode()
         places = [c_void_p(array.ctypes.data) for array in arrays] or [c_void_p()] * 3
-        call("trop_dataset_get_episode", self.handle, c_int64(index), byref(episode), *places)
+        call("trop_dataset_get_episode", self._handle, c_int64(index), byref(episode), *places)
         return episode
 
 

@@ -63,6 +63,7 @@ from os import PathLike
 from typing import Any
 
 from tropism.dataset import Dataset as Dataset
+from tropism.dataset import Episode as Episode
 from tropism.environment import EnvLike
 from tropism.library import BadInputError as BadInputError
 from tropism.library import RunError as RunError
