@@ -48,7 +48,7 @@ static trop_status read_field(const catalogue *c, const trop_yaml *node, const m
     if (trop_same_name(node->key, "choices"))
         return read_choices(c, node, entry);
     if (trop_same_name(node->key, "frozen")) {
-        if (trop_option_parse(&(trop_option){TROP_OPTION_BOOL, "frozen"}, text, &entry->is_frozen))
+        if (trop_parse_truth("frozen", text, &entry->is_frozen))
             return REFUSE(c, node, "%s", trop_last_error());
         return TROP_OK;
     }

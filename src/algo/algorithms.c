@@ -86,12 +86,15 @@ trop_status trop_algorithm_find(const char *name, const trop_algorithm **out)
                      suggestion.nearest, list_names(NULL, NULL, NULL).text);
 }
 
-trop_status trop_algorithm_policy(const trop_algorithm *algorithm, const trop_spaces *spaces,
-                                  const char *env_id, trop_policy_kind *out)
+trop_status trop_algorithm_policy(const trop_algorithm *algorithm, const trop_settings *settings,
+                                  const trop_spaces *spaces, const char *env_id,
+                                  trop_policy_kind *out)
 {
     const trop_space *action = &spaces->action;
     int continuous = trop_continuous_actions(spaces);
     *out = policy_for(algorithm, spaces);
+    if (algorithm->continuous_kind && continuous == action->size)
+        *out = algorithm->continuous_kind(settings, spaces);
     if (*out != TROP_NO_POLICY)
         return TROP_OK;
     trop_phrase others = list_names(spaces, algorithm, NULL);

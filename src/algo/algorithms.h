@@ -16,9 +16,9 @@ trop_status trop_algorithm_find(const char *name, const trop_algorithm **out);
 /* Those that have this option, as "a, b or c"; empty if none has. */
 trop_phrase trop_algorithms_with(const char *option);
 
-/* The kind of policy that it has for these actions. A refusal names the algorithms that have one.
- */
-trop_status trop_algorithm_policy(const trop_algorithm *algorithm, const trop_spaces *spaces,
-                                  const char *env_id, trop_policy_kind *out);
+/* The kind of policy that it has for these actions. A refusal names others that have one. */
+trop_status trop_algorithm_policy(const trop_algorithm *algorithm, const trop_settings *settings,
+                                  const trop_spaces *spaces, const char *env_id,
+                                  trop_policy_kind *out);
 
 #endif

@@ -97,7 +97,7 @@ static trop_status init(trop_learner *learner)
     TROP_SENSES_OPTIONS(X) TROP_MASK_OPTION(X) TROP_NETWORK_OPTIONS(X) TROP_OPTIMISER_OPTIONS(X)
 #define CLONING \
     .continuous = TROP_GAUSSIAN, .discrete = TROP_CATEGORICAL, .continuous_kind = continuous_kind, \
-    .metrics = TROP_WORDS("train/loss"), .size = sizeof(bc), .init = init
+    .only_imitates = true, .metrics = TROP_WORDS("train/loss"), .size = sizeof(bc), .init = init
 
 #define ALL_BC_OPTIONS(X) \
     TROP_DATASET_OPTIONS(X) CLONING_OPTIONS(X) TROP_MEMORY_OPTIONS(X) TROP_WINDOW_SHAPE_OPTIONS(X)

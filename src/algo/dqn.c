@@ -30,7 +30,7 @@ typedef struct {
 /* Makes up the moves that fell due since the last update, when the weights stood still. */
 static void move_target(dqn *m, trop_tape *t)
 {
-    int64_t moves = m->off_policy.steps / m->options.target_update_interval - m->target_moves;
+    int64_t moves = m->off_policy.pace.steps / m->options.target_update_interval - m->target_moves;
     if (moves > 0)
         trop_track(t, m->target.weights, m->online->weights,
                    1 - pow(1 - m->options.tau, (double)moves));

@@ -32,6 +32,7 @@ const trop_algorithm trop_hdagger = {
     .name = "hdagger",
     .summary = "Hierarchical DAgger: distils a teacher into a planner and a controller",
     .continuous = TROP_CLONED_LEVELS,
+    .only_imitates = true,
     .options = TROP_OPTION_LIST(ALL_OPTIONS),
     .defaults = TROP_WORDS("attempts", "40", "teacher_share", "0.8", "learning_rate", "1e-3",
                            "batch_size", "64", "normalize", "observations", "train_freq", "4"),

@@ -1,5 +1,5 @@
 /* Judging an off-policy learner on the episodes that it has not learned from. */
-#include "algo/off_policy.h"
+#include "algo/batches.h"
 
 enum { MOST_STEPS = 20000 }; /* Of more, an even sample is taken. */
 
@@ -28,7 +28,7 @@ static trop_status add_batch(trop_off_policy *self, const trop_transitions *host
     const trop_logged *logged = self->learner.logged;
     trop_tape *t = logged->tape;
     trop_tape_begin(t);
-    trop_batch batch = trop_upload_batch(self, t);
+    trop_batch batch = trop_upload_batch(self, t, &self->sampled, &self->windows);
     batch.is_for_update = false;
     trop_tensor chosen = trop_best_action(t, policy, batch.obs), td_error = NULL;
     if (self->rule.evaluate) {

@@ -161,8 +161,8 @@ trop_status trop_target_init(trop_network *target, trop_learner *learner,
     return TROP_OK;
 }
 
-bool trop_is_inherited(const trop_learner *learner)
+bool trop_is_inherited(const trop_settings *settings)
 {
-    const trop_setting *source = trop_settings_find(learner->settings, "init_from");
+    const trop_setting *source = trop_settings_find(settings, "init_from");
     return source && !trop_same_name(source->text, "none");
 }

@@ -79,6 +79,7 @@ typedef struct {
     /* NULL, or what picks the policy for continuous actions, if its options decide that. */
     trop_policy_kind (*continuous_kind)(const trop_settings *settings, const trop_spaces *spaces);
     bool needs_data;
+    bool only_imitates; /* It learns nothing from rewards. */
     const trop_option_group *options;
     const char *const *defaults; /* As trop_settings_init takes them. */
     const char *const *metrics;  /* Those that it records; ends with NULL. */
@@ -132,7 +133,7 @@ trop_status trop_value_init(trop_network *value, trop_learner *learner);
 trop_status trop_target_init(trop_network *target, trop_learner *learner,
                              const trop_network *network);
 
-/* Whether its policy was another run's. */
-bool trop_is_inherited(const trop_learner *learner);
+/* Whether the policy starts as another run's. */
+bool trop_is_inherited(const trop_settings *settings);
 
 #endif

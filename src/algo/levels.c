@@ -3,14 +3,8 @@
 #include "algo/actor_critic.h"
 #include "base/text.h"
 
-enum { IN_STEPS, IN_EPISODES };
 enum { RECENT_TURNS = 100, ROWS_PER_LESSON = 2 };
 
-#define ROWS(X) TROP_ROUND_OPTIONS(X) TROP_WARM_UP_OPTIONS(X)
-#define TROP_OPTIONS_STRUCT trop_off_policy_options
-static const trop_option_group group = TROP_OPTION_GROUP(ROWS);
-
-#undef TROP_OPTIONS_STRUCT
 #define TROP_OPTIONS_STRUCT trop_critics_options
 static const trop_option_group tau_group = TROP_OPTION_GROUP(TROP_TAU_OPTION);
 
@@ -71,35 +65,17 @@ static trop_status follow_step(trop_levels *self, int stream, const uint8_t *row
     return TROP_OK;
 }
 
-static void start_round(trop_levels *self)
-{
-    const trop_off_policy_options *o = &self->options;
-    if (self->steps > o->learning_starts)
-        self->learner.due = o->gradient_steps < 0 ? self->new_steps : o->gradient_steps;
-    for (int level = 0; level <= self->hierarchy->top; level++)
-        trop_senses_adapt(&self->hierarchy->levels[level]->senses);
-    self->learner.rounds++;
-    self->waited = self->new_steps = 0;
-}
-
 /* A chunk has at most one step in each stream. */
 static trop_status observe(trop_learner *learner, const trop_chunk *chunk)
 {
     trop_levels *self = (trop_levels *)learner;
-    int steps = 0, episodes = 0;
-    for (int stream = 0; stream < chunk->streams; stream++) {
-        if (!chunk->lengths[stream])
-            continue;
-        const uint8_t *next_row = trop_chunk_row(chunk, 1, stream);
-        TROP_TRY(follow_step(self, stream, trop_chunk_row(chunk, 0, stream), next_row));
-        steps++;
-        episodes += trop_kind_of(&chunk->layout, next_row) != TROP_ROW_OPEN;
-    }
-    self->steps += steps;
-    self->new_steps += steps;
-    self->waited += self->options.train_freq_unit == IN_EPISODES ? episodes : steps > 0;
-    if (self->waited >= self->options.train_freq)
-        start_round(self);
+    for (int stream = 0; stream < chunk->streams; stream++)
+        if (chunk->lengths[stream])
+            TROP_TRY(follow_step(self, stream, trop_chunk_row(chunk, 0, stream),
+                                 trop_chunk_row(chunk, 1, stream)));
+    if (trop_pace_count(&self->pace, trop_inserts_in(chunk), true))
+        for (int level = 0; level <= self->hierarchy->top; level++)
+            trop_senses_adapt(&self->hierarchy->levels[level]->senses);
     return TROP_OK;
 }
 
@@ -178,8 +154,8 @@ static trop_status settle_options(trop_levels *self, trop_level_role role, int l
         if (trop_settings_find(settings, ours->list[i].option->name))
             TROP_TRY(trop_settings_set(settings, ours->list[i].option->name, ours->list[i].text));
     TROP_TRY(set_number(settings, "train_freq", 1e9)); /* The rounds are the hierarchy's. */
-    TROP_TRY(set_number(settings, "buffer_size",
-                        fmin(1e12, ROWS_PER_LESSON * (double)self->options.buffer_size)));
+    double lessons = (double)trop_off_policy_options_of(ours).buffer_size;
+    TROP_TRY(set_number(settings, "buffer_size", fmin(1e12, ROWS_PER_LESSON * lessons)));
     if (role == TROP_IMITATOR)
         return set_number(settings, "rate_factor", self->plan.imitation_rate);
     trop_critics_options critics;
@@ -222,9 +198,6 @@ static trop_status make_room(trop_levels *self)
     self->tags = trop_arena_take(arena, TROP_MOST_LEVELS, sizeof *self->tags);
     TROP_KEEP(store, "turns.success", self->success, TROP_MOST_LEVELS);
     TROP_KEEP(store, "turns.judged", self->turns, TROP_MOST_LEVELS);
-    TROP_KEEP(store, "learner.steps", &self->steps, 1);
-    TROP_KEEP(store, "learner.waited", &self->waited, 1);
-    TROP_KEEP(store, "learner.new_steps", &self->new_steps, 1);
     trop_store_random(store, "hindsight.random", self->learner.seed, &self->random);
     return arena->status;
 }
@@ -237,7 +210,7 @@ trop_status trop_levels_init(trop_levels *self, const trop_levels_plan *plan)
         return trop_fail(TROP_BAD_INPUT, "normalize is rewards, which a hierarchy's levels "
                                          "cannot scale; use observations or false");
     self->plan = *plan;
-    trop_settings_read(learner->settings, &group, &self->options);
+    trop_pace_init(&self->pace, learner);
     learner->observe = observe;
     learner->update = update;
     learner->gather_metrics = gather_metrics;

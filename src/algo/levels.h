@@ -37,7 +37,7 @@ typedef struct {
 struct trop_levels {
     trop_learner learner;
     trop_levels_plan plan;
-    trop_off_policy_options options;
+    trop_pace pace;
     const trop_hierarchy *hierarchy;
     trop_random random;
 
@@ -47,8 +47,7 @@ struct trop_levels {
 
     double success[TROP_MOST_LEVELS]; /* The share of recent turns that reached their goals. */
     int64_t turns[TROP_MOST_LEVELS];
-    int64_t steps, waited, new_steps; /* In all; and since the last round of updates. */
-    const char *(*tags)[8];           /* For each level. */
+    const char *(*tags)[8]; /* For each level. */
 };
 
 trop_status trop_levels_init(trop_levels *self, const trop_levels_plan *plan);

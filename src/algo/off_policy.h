@@ -1,9 +1,10 @@
-/* What off-policy algorithms share: replay, n-step returns, priorities, and when to update. */
+/* What off-policy algorithms share: a replay, and an update that draws a batch from it (batches.h),
+ * learns from that, and sets its priorities (priorities.h). pace.h says when. */
 #ifndef TROP_ALGO_OFF_POLICY_H
 #define TROP_ALGO_OFF_POLICY_H
 
-#include "algo/crew_options.h"
 #include "algo/logged.h"
+#include "algo/pace.h"
 #include "data/windows.h"
 #include "rl/losses.h"
 
@@ -11,17 +12,13 @@
     X(INT, batch_size, "256", 1, 1e6, "Transitions in an update") \
     X(REAL, weight_decay, "0", 0, 1e3, "L2 penalty on the weights that learn Q, or that imitate")
 
-#define TROP_ROUND_OPTIONS(X) \
-    X(INT, buffer_size, "1000000", 1, 1e12, "Steps that the replay holds") \
-    X(INT, train_freq, "1", 1, 1e9, "Steps of every environment, or episodes, between updates") \
-    X(CHOICE, train_freq_unit, "step", "step|episode", 0, "What train_freq counts") \
-    X(INT, gradient_steps, "1", -1, 1e9, "Updates made then; -1 is one for each new transition")
-
-#define TROP_UNIFORM_REPLAY_OPTIONS(X) \
-    TROP_BATCH_OPTIONS(X) \
-    TROP_ROUND_OPTIONS(X) \
-    X(BOOL, warmup_burst, "false", 0, 0, "End the warm-up with an update for each of its steps") \
+#define TROP_BUFFER_OPTION(X) X(INT, buffer_size, "1000000", 1, 1e12, "Steps that the replay holds")
+#define TROP_N_STEP_OPTION(X) \
     X(INT, n_steps, "1", 1, 1000, "Rewards summed before a target bootstraps")
+
+#define TROP_ROUND_OPTIONS(X) TROP_BUFFER_OPTION(X) TROP_PACE_OPTIONS(X)
+#define TROP_UNIFORM_REPLAY_OPTIONS(X) \
+    TROP_BATCH_OPTIONS(X) TROP_ROUND_OPTIONS(X) TROP_BURST_OPTION(X) TROP_N_STEP_OPTION(X)
 
 #define TROP_PRIORITY_OPTIONS(X) \
     X(BOOL, prioritized_replay, "false", 0, 0, "Sample transitions by the size of their TD error") \
@@ -52,10 +49,12 @@
 /* Of the algorithms that are made for a dataset. */
 #define TROP_OFFLINE_DEFAULTS "steps", "1000000", "net_arch", "256,256", "normalize", "observations"
 
+#define TROP_SAMPLING_OPTIONS(X) \
+    TROP_BATCH_OPTIONS(X) \
+    TROP_BUFFER_OPTION(X) TROP_N_STEP_OPTION(X) TROP_PRIORITY_OPTIONS(X) TROP_WINDOW_OPTIONS(X)
+
 typedef struct {
-    TROP_REPLAY_OPTIONS(TROP_OPTION_FIELD)
-    TROP_WINDOW_OPTIONS(TROP_OPTION_FIELD)
-    TROP_WARM_UP_OPTIONS(TROP_OPTION_FIELD)
+    TROP_SAMPLING_OPTIONS(TROP_OPTION_FIELD)
 } trop_off_policy_options;
 
 trop_off_policy_options trop_off_policy_options_of(const trop_settings *settings);
@@ -88,6 +87,7 @@ struct trop_off_policy {
     trop_off_policy_options options;
     trop_crew_options crew;
     trop_off_policy_rule rule;
+    trop_pace pace;
     trop_replay replay;
     trop_transitions sampled, newest;
     trop_windows windows;      /* In place of `sampled`, for a recurrent policy. */
@@ -99,11 +99,6 @@ struct trop_off_policy {
 
     bool is_offline;
     int from_data; /* So many of a batch's first transitions are a dataset's. */
-
-    int64_t steps;
-    int64_t waited, new_steps; /* Since the last round: train_freq's units, and transitions. */
-    int64_t has_started;
-    double owed; /* The part of an update that is due, where updates follow inserts. */
 };
 
 /* `members` is how many critics q has. */
@@ -112,37 +107,14 @@ trop_status trop_off_policy_init(trop_off_policy *self, trop_off_policy_rule rul
 /* Call it for a new learner with the option her. The goals must outlast the learner. */
 trop_status trop_use_hindsight(trop_learner *learner, const trop_goals *goals);
 
-/* Leaves the TD errors of these windows, or without any of these transitions, in self->errors. */
-trop_status trop_find_errors(trop_off_policy *self, trop_transitions *transitions,
-                             trop_windows *windows);
+/* The rule's, with targets kept within least_q. */
+trop_td trop_evaluate_batch(trop_off_policy *self, trop_tape *t, const trop_batch *batch);
 
-/* An update draws a batch, learns from it, and gives what it drew new priorities. With the option
- * replay_service, another learner draws and prioritises, and this one only hears of inserts. */
-typedef struct {
-    int count;
-    trop_row_id *ids;
-    float *errors;
-} trop_drawn;
+/* Observing a chunk does this. With the option replay_service another learner keeps the replay, and
+ * this one only hears what went in, and how many steps are held now. */
+void trop_count_inserts(trop_learner *learner, trop_inserts inserts, int64_t held);
 
-typedef struct {
-    int64_t steps, episodes;
-    int64_t held; /* The steps in the replay after them. */
-} trop_inserts;
-
-void trop_draw_batch(trop_off_policy *self);
-trop_drawn trop_drawn_by(const trop_off_policy *self);
-void trop_prioritise_drawn(trop_off_policy *self);
-void trop_count_inserts(trop_learner *learner, const trop_inserts *inserts);
-
-/* Uploads `sampled`, or the windows. */
-trop_batch trop_upload_batch(trop_off_policy *self, trop_tape *t);
-
-/* For a rule that needs them: the action that was taken on each next observation of the update's
- * batch; or, where none was, that row of `otherwise`. */
-trop_tensor trop_next_actions(trop_off_policy *self, trop_tape *t, trop_tensor otherwise);
-
-/* The learner's options for an optimiser: that of Q, and another that may have a rate of its own.
- */
+/* Options for an optimiser: that of Q, and another that may have a rate of its own. */
 trop_optimiser_options trop_critic_optimiser_options(const trop_off_policy *self);
 trop_optimiser_options trop_optimiser_options_at(const trop_off_policy *self, trop_optional rate);
 

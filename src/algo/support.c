@@ -2,6 +2,7 @@
  * Then it trains an actor and critics, whose targets value no action further than so many
  * deviations from the behaviour's mean. All bounds apply before the tanh. */
 #include "algo/algorithms.h"
+#include "algo/batches.h"
 #include "algo/sac.h"
 
 #define SUPPORT_OPTIONS(X) \
@@ -133,7 +134,7 @@ static trop_status read_options(support *m, const trop_learner *learner)
     support_options *o = &m->options;
     trop_settings_read(learner->settings, &own_options, o);
     if (!o->behaviour_fraction.is_set)
-        o->behaviour_fraction.value = trop_is_inherited(learner) ? 0 : 0.1;
+        o->behaviour_fraction.value = trop_is_inherited(learner->settings) ? 0 : 0.1;
     if (learner->policy->options.support_width == 0)
         return trop_fail(TROP_BAD_INPUT, "support_width is 0, but support needs more, such as 2; "
                                          "it can start only from one of its own runs");

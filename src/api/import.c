@@ -58,7 +58,7 @@ static trop_status build(trop_arena *arena, const trop_foreign_policy *foreign,
     TROP_TRY(trop_spaces_init(&spaces, arena, foreign->observation_parts,
                               foreign->observation_part_count, &foreign->action));
     TROP_TRY(trop_spaces_add_structure(&spaces, arena, structure));
-    TROP_TRY(trop_algorithm_policy(algorithm, &spaces, "the agent", &plan.kind));
+    TROP_TRY(trop_algorithm_policy(algorithm, plan.settings, &spaces, "the agent", &plan.kind));
     TROP_TRY(trop_policy_create_blank(&plan, "cpu", out));
     return fill(arena, *out, foreign);
 }

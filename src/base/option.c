@@ -134,6 +134,17 @@ trop_status trop_option_parse(const trop_option *option, const char *text, void 
     return TROP_OK;
 }
 
+trop_status trop_parse_truth(const char *name, const char *text, bool *out)
+{
+    return trop_option_parse(&(trop_option){TROP_OPTION_BOOL, name}, text, out);
+}
+
+bool trop_is_true(const char *text)
+{
+    bool truth;
+    return text && parse_truth(text, &truth) && truth;
+}
+
 trop_phrase trop_option_range(const trop_option *option)
 {
     static const char *const wording[][2] = {

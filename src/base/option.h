@@ -70,15 +70,11 @@ typedef struct {
 /* The column "least" holds a number, or a choice's words. */
 #define TROP_IF_NUMBER(x) _Generic((x), char * : 0, default : (x))
 #define TROP_IF_WORDS(x) _Generic((x), char * : (x), default : NULL)
-#define TROP_OPTION_ROW(type, name, fallback, least, most, help) \
-    {TROP_OPTION_##type, \
-     #name, \
-     fallback, \
-     TROP_IF_NUMBER(least), \
-     most, \
-     TROP_IF_WORDS(least), \
-     help, \
-     offsetof(TROP_OPTIONS_STRUCT, name)},
+#define TROP_OPTION_AT(offset, type, name, fallback, least, most, help) \
+    {TROP_OPTION_##type,   #name, fallback, TROP_IF_NUMBER(least), most, \
+     TROP_IF_WORDS(least), help,  offset},
+#define TROP_OPTION_ROW(type, name, ...) \
+    TROP_OPTION_AT(offsetof(TROP_OPTIONS_STRUCT, name), type, name, __VA_ARGS__)
 
 /* The group of these rows. Define TROP_OPTIONS_STRUCT as the struct of their fields first. */
 #define TROP_ONE_MORE(...) +1 /* NOLINT(bugprone-macro-parentheses) */
@@ -91,15 +87,19 @@ typedef struct {
 #define TROP_OPTION_LIST(ROWS) \
     (&(const trop_option_group){(const trop_option[]){ROWS(TROP_LISTED_ROW)}, \
                                 0 ROWS(TROP_ONE_MORE)})
-#define TROP_LISTED_ROW(type, name, fallback, least, most, help) \
-    {TROP_OPTION_##type,   #name, fallback, TROP_IF_NUMBER(least), most, \
-     TROP_IF_WORDS(least), help,  0},
+#define TROP_LISTED_ROW(...) TROP_OPTION_AT(0, __VA_ARGS__)
 
 /* A list of texts that ends with NULL. */
 #define TROP_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Checks text, and stores its value in the option's field of `fields` unless that is NULL. */
 trop_status trop_option_parse(const trop_option *option, const char *text, void *fields);
+
+/* The same for a BOOL that has no row. */
+trop_status trop_parse_truth(const char *name, const char *text, bool *out);
+
+/* Of a BOOL's text that has been checked; NULL, for an option that does not exist, is false. */
+bool trop_is_true(const char *text);
 
 typedef struct {
     char text[200];

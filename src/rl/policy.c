@@ -7,7 +7,7 @@
 #define TROP_OPTIONS_STRUCT trop_policy_options
 const trop_option_group trop_policy_group = TROP_OPTION_GROUP(TROP_POLICY_OPTIONS);
 
-enum { LEAST_LOG_STD = -20, MOST_CHOICES = 1 << 24 };
+enum { MOST_CHOICES = 1 << 24 };
 
 static trop_status copy_plan(trop_policy *policy, const trop_policy_plan *plan)
 {
@@ -40,29 +40,6 @@ static trop_status copy_plan(trop_policy *policy, const trop_policy_plan *plan)
         policy->plan.algorithm, policy->plan.env_id,      args,           spaces->parts,
         spaces->part_count,     spaces->observation_size, spaces->action, spaces->structure};
     return arena->status;
-}
-
-static trop_status find_action_scale(trop_policy *policy)
-{
-    const trop_space *action = &policy->spaces.action;
-    policy->centre = TROP_NEW(&policy->store.arena, float, action->size);
-    policy->half_range = TROP_NEW(&policy->store.arena, float, action->size);
-    TROP_TRY(policy->store.arena.status);
-    for (int i = 0; i < action->size; i++) {
-        float low = action->low[i], high = action->high[i];
-        bool is_bounded = trop_space_is_bounded(action, i);
-        if (!is_bounded && policy->plan.kind != TROP_GAUSSIAN)
-            return trop_fail(TROP_BAD_INPUT,
-                             "%s spreads its actions over their whole range, but dimension %d of "
-                             "%s's is from %s to %s; give it the bounds that the task really has, "
-                             "or use ppo",
-                             policy->plan.algorithm, i, policy->plan.env_id,
-                             trop_float_text(low).text, trop_float_text(high).text);
-        bool is_scaled = is_bounded && i < trop_continuous_actions(&policy->spaces);
-        policy->centre[i] = is_scaled ? (low + high) / 2 : is_bounded ? low : 0;
-        policy->half_range[i] = is_scaled ? (high - low) / 2 : 1;
-    }
-    return TROP_OK;
 }
 
 static trop_status make_senses(trop_policy *policy)
@@ -167,7 +144,7 @@ static trop_status build(trop_policy *policy, const trop_policy_plan *given, con
                          "use_sde is for continuous actions, but those of %s are discrete; leave "
                          "it out",
                          given->env_id);
-    TROP_TRY(find_action_scale(policy));
+    TROP_TRY(trop_find_action_scale(policy));
     if (!policy->borrows_device)
         TROP_TRY(trop_device_open(device, &policy->store.device));
     TROP_TRY(make_senses(policy));
@@ -224,42 +201,43 @@ trop_status trop_policy_create(const trop_policy_plan *plan, const char *device,
     return keep_if_ok(status, out);
 }
 
+/* An option that makes their weights mean different things, or NULL. */
+static const char *first_difference(const trop_policy *a, const trop_policy *b)
+{
+    const trop_policy_options *x = &a->options, *y = &b->options;
+    const trop_encoder *e = &a->network.encoder, *f = &b->network.encoder;
+    const struct {
+        const char *option;
+        bool differs;
+    } checks[] = {
+        {"net_arch", memcmp(&x->net_arch, &y->net_arch, sizeof x->net_arch) != 0},
+        {"activation", x->activation != y->activation},
+        {"normalize", !a->senses.moments != !b->senses.moments},
+        {"use_sde", x->use_sde != y->use_sde},
+        {"dueling", x->dueling != y->dueling},
+        {"batch_norm", x->batch_norm != y->batch_norm},
+        {"support_width", !a->behaviour.weights != !b->behaviour.weights},
+        {"frame_stack", x->frame_stack != y->frame_stack},
+        {"recurrent", x->recurrent != y->recurrent},
+        {"recurrent_size", e->state_size != f->state_size},
+        {"cnn", e->cnns[0].depth != f->cnns[0].depth},
+        {"cnn_features", e->added_width != f->added_width},
+    };
+    for (int i = 0; i < TROP_COUNT(checks); i++)
+        if (checks[i].differs)
+            return checks[i].option;
+    return a->hierarchy ? trop_hierarchy_unlike(a->hierarchy, b->hierarchy) : NULL;
+}
+
 trop_status trop_policy_take_weights(trop_policy *policy, const trop_policy *source)
 {
-    const trop_policy_options *ours = &policy->options, *theirs = &source->options;
-    const char *unlike = NULL;
     if (policy->plan.kind != source->plan.kind)
         return trop_fail(
             TROP_BAD_INPUT,
             "%s's policy is of another kind than %s's; go on with %s, or an algorithm whose "
             "policy is alike",
             source->plan.algorithm, policy->plan.algorithm, source->plan.algorithm);
-    if (memcmp(&ours->net_arch, &theirs->net_arch, sizeof ours->net_arch) != 0)
-        unlike = "net_arch";
-    else if (ours->activation != theirs->activation)
-        unlike = "activation";
-    else if (!policy->senses.moments != !source->senses.moments)
-        unlike = "normalize";
-    else if (ours->use_sde != theirs->use_sde)
-        unlike = "use_sde";
-    else if (ours->dueling != theirs->dueling)
-        unlike = "dueling";
-    else if (ours->batch_norm != theirs->batch_norm)
-        unlike = "batch_norm";
-    else if (!policy->behaviour.weights != !source->behaviour.weights)
-        unlike = "support_width";
-    else if (ours->frame_stack != theirs->frame_stack)
-        unlike = "frame_stack";
-    else if (ours->recurrent != theirs->recurrent)
-        unlike = "recurrent";
-    else if (policy->network.encoder.state_size != source->network.encoder.state_size)
-        unlike = "recurrent_size";
-    else if (policy->network.encoder.cnns[0].depth != source->network.encoder.cnns[0].depth)
-        unlike = "cnn";
-    else if (policy->network.encoder.added_width != source->network.encoder.added_width)
-        unlike = "cnn_features";
-    else if (policy->hierarchy)
-        unlike = trop_hierarchy_unlike(policy->hierarchy, source->hierarchy);
+    const char *unlike = first_difference(policy, source);
     if (unlike)
         return trop_fail(TROP_BAD_INPUT, "its %s is %s, not %s; use the same", unlike,
                          trop_settings_find(&source->settings, unlike)->text,
@@ -276,129 +254,6 @@ void trop_policy_destroy(trop_policy *policy)
     trop_store_free(&policy->scratch);
     trop_store_free(&policy->store);
     trop_device_close(device);
-}
-
-static trop_tensor first_head(trop_tape *t, const trop_policy *policy, trop_tensor features)
-{
-    trop_tensor output = trop_head(t, &policy->network, 0, features);
-    bool is_held = policy->plan.kind == TROP_SQUASHED_GAUSSIAN && policy->options.use_sde;
-    return is_held ? trop_clamp(t, output, -TROP_MOST_SDE_MEAN, TROP_MOST_SDE_MEAN) : output;
-}
-
-static trop_distribution gaussian_of(trop_tape *t, const trop_policy *policy, trop_tensor features)
-{
-    const trop_network *network = &policy->network;
-    trop_tensor output = first_head(t, policy, features);
-    if (!network->log_std) {
-        trop_tensor log_std = trop_head(t, network, 1, features);
-        return trop_gaussian(t, output, trop_clamp(t, log_std, LEAST_LOG_STD, TROP_MOST_LOG_STD));
-    }
-    trop_tensor log_std =
-        policy->options.learn_std ? network->log_std : trop_detach(t, network->log_std);
-    if (!policy->options.use_sde)
-        return trop_gaussian(t, output, log_std);
-    /* As in the gSDE paper's code, on-policy methods do not train the features through the noise.
-     */
-    if (policy->plan.kind == TROP_GAUSSIAN)
-        features = trop_detach(t, features);
-    return trop_state_dependent_gaussian(t, output, features, log_std);
-}
-
-/* The discrete entries have the last head. */
-static trop_tensor scores_of(trop_tape *t, const trop_policy *policy, trop_tensor features,
-                             trop_tensor mask)
-{
-    int head = policy->senses.plan.actions.continuous ? 1 : 0;
-    return trop_masked(t, trop_head(t, &policy->network, head, features), mask);
-}
-
-trop_distribution trop_policy_distribution(trop_tape *t, const trop_policy *policy,
-                                           trop_observed obs)
-{
-    const trop_action_shape *actions = &policy->senses.plan.actions;
-    trop_tensor features = trop_features(t, &policy->network, obs, NULL);
-    trop_distribution pi = {0};
-    if (actions->continuous)
-        pi = gaussian_of(t, policy, features);
-    if (actions->discrete) {
-        trop_tensor logits = scores_of(t, policy, features, obs.mask);
-        pi.log_probs = trop_categorical(t, logits, actions->discrete).log_probs;
-        pi.discrete = actions->discrete;
-    }
-    return pi;
-}
-
-trop_tensor trop_action_values(trop_tape *t, const trop_network *network, trop_observed obs)
-{
-    trop_tensor features = trop_features(t, network, obs, NULL);
-    trop_tensor advantages = trop_head(t, network, 0, features);
-    if (!network->heads[1].weight)
-        return advantages;
-    /* Eq. 9 of Wang et al., arXiv:1511.06581: Q = V + A - mean A. */
-    int actions = advantages->shape.cols;
-    trop_tensor value = trop_head(t, network, 1, features);
-    trop_tensor offset = trop_add_scaled(t, value, -1.0 / actions, trop_sum_columns(t, advantages));
-    return trop_add(t, advantages, trop_spread(t, offset, actions));
-}
-
-trop_distribution trop_behaviour_of(trop_tape *t, const trop_policy *policy, trop_observed obs)
-{
-    trop_tensor features = trop_features(t, &policy->behaviour, obs, NULL);
-    trop_tensor log_std = trop_clamp(t, trop_head(t, &policy->behaviour, 1, features),
-                                     TROP_LEAST_BEHAVIOUR_LOG_STD, TROP_MOST_LOG_STD);
-    return trop_gaussian(t, trop_head(t, &policy->behaviour, 0, features), log_std);
-}
-
-trop_interval trop_support_of(trop_tape *t, const trop_policy *policy, trop_observed obs)
-{
-    trop_distribution behaviour = trop_behaviour_of(t, policy, obs);
-    trop_tensor std = trop_exp(t, behaviour.log_std);
-    return (trop_interval){behaviour.mean, trop_scale(t, std, policy->options.support_width)};
-}
-
-trop_tensor trop_best_action(trop_tape *t, const trop_policy *policy, trop_observed obs)
-{
-    const trop_action_shape *actions = &policy->senses.plan.actions;
-    trop_tensor features = trop_features(t, &policy->network, obs, NULL);
-    trop_tensor amounts = actions->continuous ? first_head(t, policy, features) : NULL;
-    if (trop_acts_within_support(policy))
-        amounts = trop_clip_to(t, amounts, trop_support_of(t, policy, obs));
-    if (!actions->discrete)
-        return policy->plan.kind == TROP_GAUSSIAN ? amounts : trop_tanh(t, amounts);
-    trop_tensor choices =
-        trop_best_choices(t, scores_of(t, policy, features, obs.mask), actions->discrete);
-    return amounts ? trop_concat(t, amounts, choices) : choices;
-}
-
-trop_status trop_policy_to_env(const trop_policy *policy, const float *actions, size_t count,
-                               float *env_actions)
-{
-    const trop_space *space = &policy->spaces.action;
-    for (size_t row = 0, at = 0; row < count; row++) {
-        for (int i = 0; i < space->size; i++, at++) {
-            float action = policy->centre[i] + policy->half_range[i] * actions[at];
-            if (isnan(action))
-                return trop_fail(TROP_FAILED,
-                                 "the policy's action %d is NaN, as its network "
-                                 "overflowed; scale the observations down",
-                                 i);
-            env_actions[at] = trop_clampf(action, space->low[i], space->high[i]);
-        }
-    }
-    return TROP_OK;
-}
-
-void trop_policy_from_env(const trop_policy *policy, const float *env_actions, size_t count,
-                          float *actions)
-{
-    const trop_space *space = &policy->spaces.action;
-    for (size_t row = 0, at = 0; row < count; row++) {
-        for (int i = 0; i < space->size; i++, at++) {
-            float held = trop_clampf(env_actions[at], space->low[i], space->high[i]);
-            float half_range = policy->half_range[i];
-            actions[at] = half_range > 0 ? (held - policy->centre[i]) / half_range : 0;
-        }
-    }
 }
 
 /* A policy that has seen only a log knows no more of the bounds than what the log reached. */

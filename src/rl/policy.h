@@ -152,6 +152,9 @@ trop_interval trop_support_of(trop_tape *t, const trop_policy *policy, trop_obse
 /* The action without any exploration; a legal one, if there is a mask. */
 trop_tensor trop_best_action(trop_tape *t, const trop_policy *policy, trop_observed obs);
 
+/* Fills centre and half_range, while the policy is being made. */
+trop_status trop_find_action_scale(trop_policy *policy);
+
 /* Converts `count` actions, and refuses a NaN. The arrays may be the same. */
 trop_status trop_policy_to_env(const trop_policy *policy, const float *actions, size_t count,
                                float *env_actions);

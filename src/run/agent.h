@@ -1,4 +1,4 @@
-/* An agent is the parts of one run, put together. agent.c builds it, runner.c drives it,
+/* An agent is the parts of one run, put together. build.c builds it, runner.c drives it,
  * report.c evaluates and logs it, keeping.c saves it, and resume.c brings it back. */
 #ifndef TROP_RUN_AGENT_H
 #define TROP_RUN_AGENT_H
@@ -42,7 +42,6 @@ struct trop_agent {
     bool has_acted;      /* In a loop that the caller owns: an action awaits its results. */
     trop_policy *policy;
     trop_policy *acting_policy; /* The same, or a copy on the CPU of a GPU's. */
-    trop_policy *inherited;     /* From init_from, while the agent is being built. */
     trop_learner *learner;
     trop_actor actor;       /* With a crew it never acts, but keeps the count of steps. */
     struct trop_crew *crew; /* NULL unless it learns from many actors. */

@@ -19,21 +19,34 @@ trop_status trop_episodes_init(trop_episodes *episodes, trop_store *store, int c
     return store->arena.status;
 }
 
-void trop_episodes_record(trop_episodes *episodes, const trop_episode *episode, bool has_succeeded)
+void trop_episodes_record(trop_episodes *episodes, const trop_episode *episode)
 {
     int64_t slot = episodes->count++ % TROP_RECENT_EPISODES;
     episodes->recent_returns[slot] = episode->total;
     episodes->recent_lengths[slot] = (double)episode->length;
-    episodes->recent_successes[slot] = has_succeeded;
+    episodes->recent_successes[slot] = episode->has_succeeded;
 }
 
-trop_episode trop_episodes_finish(trop_episodes *episodes, int copy, bool has_succeeded)
+bool trop_episodes_follow(trop_episodes *episodes, const trop_env_results *results, int copy,
+                          trop_episode *ended)
 {
-    trop_episode episode = {copy, episodes->totals[copy], episodes->lengths[copy]};
-    trop_episodes_record(episodes, &episode, has_succeeded);
+    uint8_t outcome = results->outcome[copy];
+    float reward = results->reward[copy];
+    if (trop_is_restart_only(outcome))
+        return false;
+    episodes->totals[copy] += reward;
+    episodes->lengths[copy]++;
+    episodes->least_reward = TROP_MIN(episodes->least_reward, reward);
+    episodes->most_reward = TROP_MAX(episodes->most_reward, reward);
+    if (!trop_ends_episode(outcome))
+        return false;
+
+    *ended = (trop_episode){copy, episodes->totals[copy], episodes->lengths[copy],
+                            outcome & TROP_SUCCEEDED};
+    trop_episodes_record(episodes, ended);
     episodes->totals[copy] = 0;
     episodes->lengths[copy] = 0;
-    return episode;
+    return true;
 }
 
 void trop_episodes_forget_rewards(trop_episodes *episodes)

@@ -2,6 +2,7 @@
 #ifndef TROP_RUN_EPISODES_H
 #define TROP_RUN_EPISODES_H
 
+#include "env/env.h"
 #include "grad/store.h"
 
 enum { TROP_RECENT_EPISODES = 100 };
@@ -20,6 +21,7 @@ typedef struct {
     int copy;
     double total;
     int64_t length;
+    bool has_succeeded;
 } trop_episode;
 
 #define TROP_SUCCESSES_NAME "episodes.recent_successes"
@@ -27,17 +29,12 @@ typedef struct {
 trop_status trop_episodes_init(trop_episodes *episodes, trop_store *store, int copies,
                                bool counts_successes);
 
-static inline void trop_episodes_add_step(trop_episodes *episodes, int copy, float reward)
-{
-    episodes->totals[copy] += reward;
-    episodes->lengths[copy]++;
-    episodes->least_reward = TROP_MIN(episodes->least_reward, reward);
-    episodes->most_reward = TROP_MAX(episodes->most_reward, reward);
-}
+/* Counts one copy's part of a step. If its episode ends there, returns true and fills `ended`. */
+bool trop_episodes_follow(trop_episodes *episodes, const trop_env_results *results, int copy,
+                          trop_episode *ended);
 
-trop_episode trop_episodes_finish(trop_episodes *episodes, int copy, bool has_succeeded);
 /* Counts one that was played elsewhere. */
-void trop_episodes_record(trop_episodes *episodes, const trop_episode *episode, bool has_succeeded);
+void trop_episodes_record(trop_episodes *episodes, const trop_episode *episode);
 void trop_episodes_forget_rewards(trop_episodes *episodes);
 
 /* The mean of one of the recent arrays over the last so many episodes; NaN before any. */

@@ -126,7 +126,7 @@ static trop_status check_options(trop_agent *agent, const trop_agent_plan *plan)
     trop_data_options options = trop_data_options_of(&agent->options->settings);
     bool has_env = plan->env != NULL;
     agent->data.is_offline = trop_is_offline(&options);
-    if (!agent->data.set->info.has_rewards && trop_options_get(agent->options, "gamma"))
+    if (!agent->data.set->info.has_rewards && !agent->options->algorithm->only_imitates)
         return trop_fail(TROP_BAD_INPUT, "%s learns from rewards, but the data has none; use bc",
                          agent->options->algorithm->name);
     if (!agent->data.is_offline && !has_env && !plan->loop)

@@ -28,14 +28,9 @@ static trop_status pause_here(trop_agent *agent)
 static trop_status count_episodes(trop_agent *agent, const trop_env_results *results)
 {
     for (int copy = 0; copy < agent->env->copies; copy++) {
-        if (trop_is_restart_only(results->outcome[copy]))
-            continue;
-        trop_episodes_add_step(&agent->episodes, copy, results->reward[copy]);
-        if (!trop_ends_episode(results->outcome[copy]))
-            continue;
-        trop_episode episode =
-            trop_episodes_finish(&agent->episodes, copy, results->outcome[copy] & TROP_SUCCEEDED);
-        TROP_TRY(trop_agent_log_episode(agent, &episode));
+        trop_episode episode;
+        if (trop_episodes_follow(&agent->episodes, results, copy, &episode))
+            TROP_TRY(trop_agent_log_episode(agent, &episode));
     }
     return TROP_OK;
 }
@@ -151,6 +146,13 @@ static trop_status take_parcel(trop_agent *agent)
     return make_due_updates(agent);
 }
 
+static trop_status advance(trop_agent *agent)
+{
+    if (agent->crew)
+        return take_parcel(agent);
+    return agent->data.is_offline ? take_offline_step(agent) : take_step(agent);
+}
+
 static trop_status assess(trop_agent *agent)
 {
     trop_score score;
@@ -186,9 +188,7 @@ static trop_status run(trop_agent *agent, const trop_watcher *watcher)
         }
         TROP_TRY(trop_agent_catch_up(agent));
         int64_t before = *steps;
-        TROP_TRY(agent->crew              ? take_parcel(agent)
-                 : agent->data.is_offline ? take_offline_step(agent)
-                                          : take_step(agent));
+        TROP_TRY(advance(agent));
         TROP_TRY(report_steps(agent, first, before));
     }
     return trop_learner_check(agent->learner);
@@ -210,49 +210,6 @@ static trop_status wind_up(trop_agent *agent, trop_status status)
     if (status == TROP_INTERRUPTED)
         return trop_fail(status, "interrupted after %lld steps", (long long)steps);
     return trop_fail(TROP_FAILED, "stopped after %lld steps: %s", (long long)steps, cause);
-}
-
-trop_status trop_agent_set_horizon(trop_agent *agent, int64_t step)
-{
-    TROP_TRY(trop_options_set_count(agent->options, "horizon", step));
-    agent->run.horizon = (trop_optional){true, (double)step};
-    agent->horizon = step;
-    return trop_agent_write_config(agent, &agent->folder);
-}
-
-static bool decays_by_cosine(const trop_agent *agent)
-{
-    const trop_setting *setting = trop_settings_find(&agent->options->settings, "cosine_decay");
-    bool decays = false;
-    if (setting)
-        trop_option_parse(&(trop_option){TROP_OPTION_BOOL, "cosine_decay"}, setting->text, &decays);
-    return decays;
-}
-
-trop_status trop_agent_aim(trop_agent *agent, int64_t total_steps)
-{
-    trop_run_options *o = &agent->run;
-    if (!agent->horizon)
-        agent->horizon = o->horizon.is_set ? (int64_t)o->horizon.value : total_steps;
-    agent->progress.total_steps = total_steps;
-    if (total_steps != o->steps)
-        TROP_TRY(trop_options_set_count(agent->options, "steps", total_steps));
-    if (agent->horizon != total_steps && !o->horizon.is_set)
-        TROP_TRY(trop_options_set_count(agent->options, "horizon", agent->horizon));
-    o->steps = total_steps;
-    if (total_steps > agent->horizon &&
-        agent->learner->optimiser_options.learning_rate.shape == TROP_LINEAR)
-        trop_agent_note(agent,
-                        "the learning rate reaches 0 at step %lld, the horizon that was fixed when "
-                        "the run began, so later steps learn nothing; to learn on, resume with a "
-                        "constant one, such as --learning-rate 1e-4",
-                        (long long)agent->horizon);
-    if (total_steps > agent->horizon && decays_by_cosine(agent))
-        trop_agent_note(agent,
-                        "the actor's learning rate reaches 0 at step %lld, the horizon that was "
-                        "fixed when the run began; to learn on, resume with --cosine-decay false",
-                        (long long)agent->horizon);
-    return TROP_OK;
 }
 
 trop_status trop_agent_learn(trop_agent *agent, int64_t steps, const trop_watcher *watcher)

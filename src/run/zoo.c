@@ -9,7 +9,7 @@ static trop_status read_truth(trop_config_reader *r, const trop_yaml *node, bool
 {
     const char *text;
     TROP_TRY(trop_config_text(r, node, &text));
-    return trop_option_parse(&(trop_option){TROP_OPTION_BOOL, node->key}, text, out);
+    return trop_parse_truth(node->key, text, out);
 }
 
 static bool is_none(const trop_yaml *node)

@@ -1,5 +1,5 @@
 /* Workers, their messages and the learner's side, through a cluster that takes turns. */
-#include "algo/first_priorities.h"
+#include "algo/priorities.h"
 #include "run/crew/crew.h"
 #include "run/crew/replay_service.h"
 #include "support/agents.h"

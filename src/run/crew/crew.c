@@ -157,8 +157,8 @@ static trop_status count_play(trop_agent *agent, const trop_parcel *parcel)
     for (int i = 0; i < report->episode_count; i++) {
         const trop_reported_episode *reported = &parcel->episodes[i];
         trop_episode episode = {report->actor * parcel->chunk.streams + reported->copy,
-                                reported->total, reported->length};
-        trop_episodes_record(&agent->episodes, &episode, reported->has_succeeded);
+                                reported->total, reported->length, reported->has_succeeded};
+        trop_episodes_record(&agent->episodes, &episode);
         TROP_TRY(trop_agent_log_episode(agent, &episode));
     }
     return TROP_OK;
@@ -180,8 +180,8 @@ trop_status trop_crew_take_parcel(trop_crew *crew)
                      now(crew));
     crew->has_receipt = is_receipt;
     if (is_receipt)
-        trop_count_inserts(
-            learner, &(trop_inserts){report->steps, report->episode_count, report->replay_steps});
+        trop_count_inserts(learner, (trop_inserts){report->steps, report->episode_count},
+                           report->replay_steps);
     else
         TROP_TRY(trop_learner_observe(learner, &parcel->chunk));
     return count_play(crew->link.agent, parcel);

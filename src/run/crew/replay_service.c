@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include "algo/off_policy.h"
+#include "algo/batches.h"
+#include "algo/priorities.h"
 #include "run/crew/briefing.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "algo/first_priorities.h"
+#include "algo/priorities.h"
 #include "run/crew/briefing.h"
 
 enum { CONTINUOUS_BINS = 5 };
@@ -77,19 +77,15 @@ static trop_status take_step(trop_worker *worker)
     TROP_TRY(trop_env_step(env, agent->actor.env_action));
     trop_actor_observe(&agent->actor, &env->results);
     for (int copy = 0; copy < env->copies; copy++) {
-        uint8_t outcome = env->results.outcome[copy];
-        if (trop_is_restart_only(outcome))
+        if (trop_is_restart_only(env->results.outcome[copy]))
             continue;
         report->steps++;
         count_action(report, &env->spaces,
                      agent->actor.action[(size_t)copy * env->spaces.action.size]);
-        trop_episodes_add_step(&agent->episodes, copy, env->results.reward[copy]);
-        if (!trop_ends_episode(outcome))
-            continue;
-        bool has_succeeded = outcome & TROP_SUCCEEDED;
-        trop_episode episode = trop_episodes_finish(&agent->episodes, copy, has_succeeded);
-        worker->parcel.episodes[report->episode_count++] =
-            (trop_reported_episode){episode.total, episode.length, copy, has_succeeded};
+        trop_episode ended;
+        if (trop_episodes_follow(&agent->episodes, &env->results, copy, &ended))
+            worker->parcel.episodes[report->episode_count++] =
+                (trop_reported_episode){ended.total, ended.length, copy, ended.has_succeeded};
     }
     return TROP_OK;
 }

@@ -1,4 +1,48 @@
-#include "algo/first_priorities.h"
+#include "algo/priorities.h"
+
+#include "algo/batches.h"
+
+trop_status trop_read_errors(trop_off_policy *self, trop_td td)
+{
+    if (!td.q || !td.y)
+        return trop_fail(TROP_BAD_INPUT, "priorities need an algorithm that has TD errors");
+    int count = td.y->shape.rows;
+    float *y = self->errors;
+    TROP_TRY(trop_read(self->learner.tape, td.q, self->q));
+    TROP_TRY(trop_read(self->learner.tape, td.y, y));
+    for (int i = 0; i < count; i++) {
+        double error = 0;
+        for (int member = 0; member < td.q->shape.members; member++)
+            error += fabsf(self->q[member * count + i] - y[i]);
+        self->errors[i] = (float)error;
+    }
+    return TROP_OK;
+}
+
+trop_drawn trop_drawn_by(const trop_off_policy *self)
+{
+    return self->windows.count ? (trop_drawn){self->windows.count, self->windows.ids, self->errors}
+                               : (trop_drawn){self->sampled.count, self->sampled.ids, self->errors};
+}
+
+void trop_prioritise_drawn(trop_off_policy *self)
+{
+    trop_drawn drawn = trop_drawn_by(self);
+    for (int i = 0; i < drawn.count; i++)
+        trop_replay_prioritise(&self->replay, drawn.ids[i], drawn.errors[i]);
+}
+
+static trop_status find_errors(trop_off_policy *self, trop_transitions *transitions,
+                               trop_windows *windows)
+{
+    trop_tape *t = self->learner.tape;
+    trop_tape_begin(t);
+    trop_batch batch = trop_upload_batch(self, t, transitions, windows);
+    batch.is_for_update = false;
+    trop_td td = trop_evaluate_batch(self, t, &batch);
+    TROP_TRY(trop_tape_end(t));
+    return trop_read_errors(self, td);
+}
 
 /* Rows that wait to be judged together: transitions, or the starts of windows. */
 typedef struct {
@@ -28,7 +72,7 @@ static trop_status judge(waiting *w)
     } else {
         trop_replay_gather(&self->replay, &transitions);
     }
-    TROP_TRY(trop_find_errors(self, &transitions, &windows));
+    TROP_TRY(find_errors(self, &transitions, &windows));
 
     for (int i = 0; i < w->count * w->span; i++) {
         trop_row_id id = w->ids[i % w->count];
