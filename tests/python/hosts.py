@@ -104,7 +104,7 @@ class Host:
         return _Entering([*words, program], HERE)
 
     def start_ray(self, cpus):
-        """As docs/ray.md says to."""
+        """As docs/clusters.md says to."""
         words = ["start", f"--num-cpus={cpus}", f"--node-ip-address={self.address}"]
         ray = self.command(sys.executable)
         ray.prefix += ["-m", "ray.scripts.scripts"]

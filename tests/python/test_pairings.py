@@ -1,10 +1,6 @@
-"""Runs each feature with each algorithm, and so makes the table in docs/algorithms.md.
-
-`TROPISM_REWRITE_DOCS=1 pytest tests/python/test_pairings.py` brings that up to date.
-"""
+"""Runs each feature with each algorithm, and so makes the table in docs/algorithms.md."""
 
 import itertools
-import os
 import re
 import sys
 from pathlib import Path
@@ -13,12 +9,11 @@ from typing import NamedTuple
 import gymnasium
 from gymnasium import spaces
 
+from pages import PAGES, keep_current, table
 from spaced_envs import DIALS, LOPSIDED, MIXED, NUMBERS, OFFSET_CHOICE, Masked, Spaced, picture
 from tropism import cli
 from tropism.options import Options, algorithms
 
-PAGE = Path(__file__).parents[2] / "docs" / "algorithms.md"
-TABLE = re.compile(r"(?<=<!-- Made by tests/python/test_pairings.py -->\n\n)(\|.*\n)+")
 EITHER = (LOPSIDED, OFFSET_CHOICE)
 # Each algorithm gets those of these that it has.
 BRIEFLY = {
@@ -136,17 +131,16 @@ def as_table(columns):
     alike = {}
     for algorithm, working in columns.items():
         alike.setdefault(working, []).append(algorithm)
-    rows = [["feature", *map(", ".join, alike.values())], ["---"] * (1 + len(alike))]
-    for title in [*FEATURES, *EXPORTS]:
-        rows.append([title, *("yes" if title in working else "no" for working in alike)])
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    rows = [
+        [title, *("yes" if title in working else "no" for working in alike)]
+        for title in [*FEATURES, *EXPORTS]
+    ]
+    return table(["feature", *map(", ".join, alike.values())], rows)
 
 
 def test_the_table_says_what_runs_and_the_rest_is_refused_by_name(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", sys.path.copy())
     lab = Lab(monkeypatch, capfd)
-    table = as_table({algorithm: lab.column(algorithm) for algorithm in algorithms()})
-    if os.environ.get("TROPISM_REWRITE_DOCS"):
-        PAGE.write_text(TABLE.sub(table, PAGE.read_text()))
-    assert TABLE.search(PAGE.read_text())[0] == table, "to mend it, set TROPISM_REWRITE_DOCS=1"
+    columns = {algorithm: lab.column(algorithm) for algorithm in algorithms()}
+    keep_current(PAGES["algorithms"], __file__, as_table(columns))
