@@ -1,9 +1,9 @@
 #include "base/arena.h"
 
-#include <stdarg.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
+
+#include "base/text.h"
 
 /* A block per request lets the sanitizers see overruns, and leaves unused pages untouched. */
 struct trop_arena_block {
@@ -30,13 +30,13 @@ char *trop_arena_print(trop_arena *arena, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    size_t bytes = (size_t)vsnprintf(NULL, 0, format, args) + 1;
+    size_t bytes = (size_t)trop_format_list(NULL, 0, format, args) + 1;
     va_end(args);
     char *text = TROP_NEW(arena, char, bytes);
     if (!text)
         return NULL;
     va_start(args, format);
-    vsnprintf(text, bytes, format, args);
+    trop_format_list(text, bytes, format, args);
     va_end(args);
     return text;
 }

@@ -1,8 +1,8 @@
 #include "base/status.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
+
+#include "base/text.h"
 
 enum { MESSAGE_BYTES = 2048 };
 
@@ -23,7 +23,7 @@ void trop_format_error(const char *format, ...)
     char message[MESSAGE_BYTES];
     va_list args;
     va_start(args, format);
-    vsnprintf(message, sizeof message, format, args);
+    trop_format_list(message, sizeof message, format, args);
     va_end(args);
     memcpy(last_message, message, sizeof message);
 }

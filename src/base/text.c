@@ -1,6 +1,5 @@
 #include "base/text.h"
 
-#include <ctype.h>
 #include <float.h>
 #include <locale.h>
 #include <math.h>
@@ -11,7 +10,7 @@
 
 enum { LONGEST_NUMBER = 400, LONGEST_NAME = 64 };
 
-/* A host program may have chosen a locale with a decimal comma; files must not follow it. */
+/* A host program may have chosen a locale with a decimal comma; our text must not follow it. */
 static locale_t enter_c_locale(void)
 {
     return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
@@ -88,18 +87,27 @@ trop_numeral trop_double_text(double value)
     return numeral;
 }
 
+int trop_format_list(char *text, size_t capacity, const char *format, va_list args)
+{
+    locale_t previous = enter_c_locale();
+    int length = vsnprintf(text, capacity, format, args);
+    leave_c_locale(previous);
+    return length;
+}
+
 void trop_append(char *text, size_t capacity, const char *format, ...)
 {
     size_t used = strlen(text);
     va_list args;
     va_start(args, format);
-    vsnprintf(text + used, capacity - used, format, args);
+    trop_format_list(text + used, capacity - used, format, args);
     va_end(args);
 }
 
+/* Not by tolower, which in Turkish does not make an i of an I. */
 static int fold(char c)
 {
-    return c == '-' ? '_' : tolower((unsigned char)c);
+    return c == '-' ? '_' : c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
 bool trop_has_ending(const char *text, const char *ending)

@@ -2,6 +2,7 @@
 #ifndef TROP_BASE_TEXT_H
 #define TROP_BASE_TEXT_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -17,6 +18,10 @@ typedef struct {
 /* The shortest text that reads back as the same float, or double. */
 trop_numeral trop_float_text(float value);
 trop_numeral trop_double_text(double value);
+
+/* vsnprintf, with a decimal point in any locale. */
+int trop_format_list(char *text, size_t capacity, const char *format, va_list args)
+    TROP_PRINTF(3, 0);
 
 /* Adds to the string in text[capacity], cutting it short if need be. */
 void trop_append(char *text, size_t capacity, const char *format, ...) TROP_PRINTF(3, 4);

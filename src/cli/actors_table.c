@@ -8,9 +8,8 @@ enum { OTHER_LINES = 3, LONG_SILENCE = 10 };
 
 static trop_numeral figure(double value, int decimals)
 {
-    trop_numeral numeral = {"-"};
-    if (!isnan(value))
-        snprintf(numeral.text, sizeof numeral.text, "%.*f", decimals, value);
+    trop_numeral numeral = {""};
+    trop_append(numeral.text, sizeof numeral.text, isnan(value) ? "-" : "%.*f", decimals, value);
     return numeral;
 }
 

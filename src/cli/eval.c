@@ -8,7 +8,7 @@ static void report_film(trop_command *command, const trop_film *film)
     trop_put_count(command, "filmed_episodes", film->episodes);
     trop_put_count(command, "frames", film->frames);
     if (!command->json)
-        fprintf(command->out, "the film is %s, and lasts %.1f s\n", film->path, film->seconds);
+        trop_print(command->out, "the film is %s, and lasts %.1f s\n", film->path, film->seconds);
 }
 
 static trop_status evaluate(trop_command *command, trop_policy **policy)

@@ -59,10 +59,10 @@ static void print_values(FILE *out, const trop_explanation *e, const float *valu
 {
     for (int i = 0; i < e->size; i++) {
         double decimals = 1 - floor(log10(1.001 * e->thresholds[i]));
-        fprintf(out, " %9.*f", (int)fmin(fmax(decimals, 0), MOST_DECIMALS), values[i]);
+        trop_print(out, " %9.*f", (int)fmin(fmax(decimals, 0), MOST_DECIMALS), values[i]);
     }
     if (has_reward)
-        fprintf(out, " %9.3g", values[e->size]);
+        trop_print(out, " %9.3g", values[e->size]);
     fputc('\n', out);
 }
 
@@ -113,8 +113,8 @@ static void print_summary(FILE *out, const trop_explanation *e)
                    100 * share(t->far, t->set), 100 * share(t->far_and_reached, t->set));
     }
     int decimals = trop_decimals(e->return_mean);
-    fprintf(out, "return %.*f; with the top's subgoals shuffled, %.*f\n", decimals, e->return_mean,
-            decimals, e->shuffled_return_mean);
+    trop_print(out, "return %.*f; with the top's subgoals shuffled, %.*f\n", decimals,
+               e->return_mean, decimals, e->shuffled_return_mean);
 }
 
 static json_t *json_of_values(const float *values, int count)

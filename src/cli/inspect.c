@@ -119,8 +119,9 @@ static trop_status put_episodes(trop_command *command, const trop_dataset *datas
             (long long)info->transitions, lengths.least, lengths.most);
     int decimals = trop_decimals(mean) + 1;
     if (info->has_rewards)
-        fprintf(command->out, "return       %.*f +/- %.*f, from %.*f to %.*f\n", decimals, mean,
-                decimals, deviation, decimals, mean + returns.least, decimals, mean + returns.most);
+        trop_print(command->out, "return       %.*f +/- %.*f, from %.*f to %.*f\n", decimals, mean,
+                   decimals, deviation, decimals, mean + returns.least, decimals,
+                   mean + returns.most);
     return TROP_OK;
 }
 

@@ -1,10 +1,10 @@
 /* A terminal breaks a long line in mid-word, so prose is broken for it at spaces. */
-#include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 
 #include "cli/command.h"
+
+enum { LONGEST_TEXT = 1 << 15 };
 
 static int characters_in(const char *text, size_t bytes)
 {
@@ -41,36 +41,41 @@ static void put_line(FILE *out, const char *line, size_t length, int columns)
     }
 }
 
-void trop_print(FILE *out, const char *format, ...)
+static void put_text(FILE *out, const char *text)
 {
-    va_list values;
-    va_start(values, format);
     struct winsize size = {0};
     ioctl(fileno(out), TIOCGWINSZ, &size);
-    char *text;
     if (size.ws_col == 0) {
-        vfprintf(out, format, values);
-    } else if (vasprintf(&text, format, values) >= 0) {
-        for (const char *line = text; *line;) {
-            size_t length = strcspn(line, "\n");
-            put_line(out, line, length, size.ws_col);
-            line += length;
-            if (*line)
-                fputc(*line++, out);
-        }
-        free(text);
+        fputs(text, out);
+        return;
     }
+    for (const char *line = text; *line;) {
+        size_t length = strcspn(line, "\n");
+        put_line(out, line, length, size.ws_col);
+        line += length;
+        if (*line)
+            fputc(*line++, out);
+    }
+}
+
+void trop_print(FILE *out, const char *format, ...)
+{
+    char text[LONGEST_TEXT];
+    va_list values;
+    va_start(values, format);
+    trop_format_list(text, sizeof text, format, values);
     va_end(values);
+    put_text(out, text);
 }
 
 trop_numeral trop_short_count(double count)
 {
-    trop_numeral numeral;
+    trop_numeral numeral = {""};
     double unit = count >= 999500 ? 1e6 : count >= 9995 ? 1e3 : 1, scaled = count / unit;
     int decimals = unit == 1 || scaled >= 99.95 ? 0 : scaled >= 9.995 ? 1 : 2;
-    snprintf(numeral.text, sizeof numeral.text, "%.*f%s", decimals, scaled,
-             unit == 1e6   ? "M"
-             : unit == 1e3 ? "k"
-                           : "");
+    trop_append(numeral.text, sizeof numeral.text, "%.*f%s", decimals, scaled,
+                unit == 1e6   ? "M"
+                : unit == 1e3 ? "k"
+                              : "");
     return numeral;
 }

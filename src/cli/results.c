@@ -26,12 +26,12 @@ void trop_put_score(trop_command *command, const trop_score *score)
     if (command->json)
         return;
     int decimals = trop_decimals(score->return_mean);
-    fprintf(command->out, "return %.*f", decimals, score->return_mean);
+    trop_print(command->out, "return %.*f", decimals, score->return_mean);
     if (score->episodes == 1)
         fputs(" in 1 episode", command->out);
     else
-        fprintf(command->out, " +/- %.*f over %lld episodes", decimals, score->return_std,
-                (long long)score->episodes);
+        trop_print(command->out, " +/- %.*f over %lld episodes", decimals, score->return_std,
+                   (long long)score->episodes);
     fprintf(command->out, " of %.0f steps\n", score->length_mean);
 }
 
@@ -51,7 +51,7 @@ void trop_put_success_rate(trop_command *command, double rate)
         return;
     trop_put_number(command, "success_rate", rate);
     if (!command->json)
-        fprintf(command->out, "the goal was met in %.4g%% of them\n", 100 * rate);
+        trop_print(command->out, "the goal was met in %.4g%% of them\n", 100 * rate);
 }
 
 void trop_put_finding(void *user, const trop_finding *finding)

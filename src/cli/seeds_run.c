@@ -82,8 +82,8 @@ static void announce(const trop_seed_group *group, const trop_seed_run *run,
 {
     trop_display_make_way(display);
     if (run->status == TROP_OK && !group->is_quiet)
-        fprintf(stderr, "seed %lld: return %.*f\n", (long long)run->seed,
-                trop_decimals(run->return_mean), run->return_mean);
+        trop_print(stderr, "seed %lld: return %.*f\n", (long long)run->seed,
+                   trop_decimals(run->return_mean), run->return_mean);
     else if (run->status != TROP_OK && run->status != TROP_INTERRUPTED)
         trop_print(stderr, "seed %lld failed: %s\n", (long long)run->seed, run->report);
 }

@@ -149,12 +149,12 @@ static void put_held_out(trop_command *command, const trop_held_out_score *score
     trop_put_number(command, "held_out_td_error", score->td_error);
     if (command->json)
         return;
-    fprintf(command->out,
-            "on %lld held-out episode%s: action error %.4g (a constant action has %.4g)",
-            (long long)score->episodes, score->episodes == 1 ? "" : "s", score->action_error,
-            score->baseline_error);
+    trop_print(command->out,
+               "on %lld held-out episode%s: action error %.4g (a constant action has %.4g)",
+               (long long)score->episodes, score->episodes == 1 ? "" : "s", score->action_error,
+               score->baseline_error);
     if (!isnan(score->td_error))
-        fprintf(command->out, ", TD error %.4g", score->td_error);
+        trop_print(command->out, ", TD error %.4g", score->td_error);
     fputc('\n', command->out);
 }
 
@@ -171,11 +171,12 @@ static void report(trop_command *command, trop_agent *agent, const char *folder,
     if (p->updates == 0)
         fprintf(stderr, "note: the run ended before its first update; it needs more --steps\n");
     if (!command->json && counts_updates(trop_agent_options(agent)))
-        fprintf(command->out, "trained for %lld updates in %.2f s (%.0f a second)\n",
-                (long long)p->updates, p->seconds, rate);
+        trop_print(command->out, "trained for %lld updates in %.2f s (%.0f a second)\n",
+                   (long long)p->updates, p->seconds, rate);
     else if (!command->json)
-        fprintf(command->out, "trained for %lld steps and %lld updates in %.2f s (%.0f steps/s)\n",
-                (long long)p->steps, (long long)p->updates, p->seconds, rate);
+        trop_print(command->out,
+                   "trained for %lld steps and %lld updates in %.2f s (%.0f steps/s)\n",
+                   (long long)p->steps, (long long)p->updates, p->seconds, rate);
     if (command->json || score->episodes > 0)
         trop_put_score(command, score);
     trop_put_success_rate(command, trop_agent_success_rate(agent));

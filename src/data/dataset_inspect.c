@@ -35,7 +35,7 @@ TROP_PRINTF(3, 4) static void warn(inspection *in, const char *cure, const char 
     char problem[600];
     va_list values;
     va_start(values, format);
-    vsnprintf(problem, sizeof problem, format, values);
+    trop_format_list(problem, sizeof problem, format, values);
     va_end(values);
     in->sink.report(in->sink.user, &(trop_finding){false, problem, cure});
 }

@@ -87,6 +87,10 @@ TEST(a_decimal_comma_in_the_locale_changes_nothing)
     assert_false(trop_parse_number("1,5", &value));
     assert_string_equal(trop_float_text(1.5F).text, "1.5");
     assert_string_equal(trop_double_text(0.1).text, "0.1");
+    char ours[8] = "";
+    trop_append(ours, sizeof ours, "%.1f", 1.5);
+    assert_string_equal(ours, "1.5");
+    assert_fails(trop_fail(TROP_FAILED, "%g GiB", 1.5), TROP_FAILED, "1.5 GiB");
 
     char hosts[8];
     snprintf(hosts, sizeof hosts, "%.1f", 1.5);
