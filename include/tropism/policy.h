@@ -25,6 +25,9 @@ typedef struct {
     trop_space action;
     trop_structure structure;
     int32_t memory_size; /* In floats; 0 unless it is recurrent, stacks frames or has levels. */
+    /* NULL, unless it has learned from a CSV log with a header: then the name of the column that
+     * each entry of an observation had there. */
+    const char *const *entry_names;
 } trop_policy_info;
 
 TROP_API const trop_policy_info *trop_policy_describe(const trop_policy *policy);

@@ -1,8 +1,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "cli/act_columns.h"
 #include "cli/command.h"
-#include "format/table.h"
 
 typedef struct {
     float *observations;
@@ -33,23 +33,13 @@ static trop_status read_starts(trop_command *command, const trop_table *table, i
 static trop_status read_episodes(trop_command *command, const trop_table *table,
                                  const trop_policy_info *info, episodes *out)
 {
-    int size = info->observation_size;
-    int start = trop_table_find(table, "episode_start"), count = table->columns - (start >= 0);
-    if (count != size)
-        return trop_fail(TROP_BAD_INPUT,
-                         "%s has %d column%s of observations, but the policy takes %d; give one "
-                         "observation in each row, %s",
-                         table->path, count, count == 1 ? "" : "s", size,
-                         info->structure.has_mask ? "and then its action mask"
-                                                  : "and nothing else");
+    int size = info->observation_size, start = trop_table_find(table, TROP_START_COLUMN), *columns;
+    TROP_TRY(trop_match_columns(table, info, &command->arena, &columns));
     if (table->rows == 0)
         return trop_fail(TROP_BAD_INPUT, "%s has a header, but no observation below it",
                          table->path);
-    int *columns = TROP_NEW(&command->arena, int, size);
     *out = (episodes){TROP_NEW(&command->arena, float, table->rows *size)};
     TROP_TRY(command->arena.status);
-    for (int i = 0; i < size; i++)
-        columns[i] = i + (start >= 0 && i >= start);
     if (start >= 0 && info->memory_size)
         TROP_TRY(read_starts(command, table, start, &out->starts));
     trop_table_query query = {columns, size, TROP_F32, .values = out->observations};
@@ -138,6 +128,8 @@ const trop_subcommand trop_act_command = {
     "RUN --observations FILE.csv",
     "Print the policy's action for each row of a file",
     "  --observations FILE  CSV with an observation in each row; a header is optional.\n"
+    "                       Columns go by their names where the policy knows those, or by the\n"
+    "                       numbers in them, as in obs_2; else by their order.\n"
     "                       - reads standard input to its end.\n"
     "                       For a policy with memory the rows are one episode, unless a column\n"
     "                       named episode_start has a 1 wherever another begins",

@@ -7,6 +7,7 @@
 #include "data/dataset_hosted.h"
 #include "data/dataset_parts.h"
 #include "env/env.h"
+#include "format/table.h"
 
 enum { MOST_ENTRIES_SHOWN = 4 };
 
@@ -125,6 +126,36 @@ static trop_status choose_spaces(opening *o)
     return trop_spaces_check_bounds(&o->spaces, action);
 }
 
+/* Logs are joined by the order of their columns, so one name in two places is a mistake. */
+static trop_status check_same_order(const opening *o, int first, int other)
+{
+    const trop_spaces *a = &o->parts[first]->spaces, *b = &o->parts[other]->spaces;
+    for (int i = 0; b->entry_names && i < a->observation_size; i++) {
+        if (trop_same_heading(a->entry_names[i], b->entry_names[i]))
+            continue;
+        for (int k = 0; k < a->observation_size; k++)
+            if (trop_same_heading(a->entry_names[k], b->entry_names[i]))
+                return trop_fail(TROP_BAD_INPUT,
+                                 "%s has \"%s\" in another place than %s has; list the columns in "
+                                 "one order, with --data-arg observations=NAME,NAME",
+                                 o->source->paths[other], b->entry_names[i],
+                                 o->source->paths[first]);
+    }
+    return TROP_OK;
+}
+
+/* The whole takes those of the first part that has any. */
+static trop_status choose_entry_names(opening *o)
+{
+    int first = 0;
+    while (first + 1 < o->count && !o->parts[first]->spaces.entry_names)
+        first++;
+    o->spaces.entry_names = o->parts[first]->spaces.entry_names;
+    for (int other = first + 1; other < o->count; other++)
+        TROP_TRY(check_same_order(o, first, other));
+    return TROP_OK;
+}
+
 /* Whether the one part can serve as it is stored, with only its description changed. */
 static bool serves_as_it_is(const opening *o)
 {
@@ -188,6 +219,7 @@ static trop_status join(opening *o, trop_dataset **out)
     if (!o->owner)
         plan.action.low = plan.action.high = NULL;
     TROP_TRY(trop_dataset_create(&plan, out));
+    TROP_TRY(trop_spaces_name_entries(&(*out)->spaces, &(*out)->arena, spaces->entry_names));
     int64_t clipped = 0;
     for (int i = 0; i < o->count; i++)
         TROP_TRY(append(o, o->parts[i], *out, &clipped));
@@ -270,6 +302,7 @@ static trop_status open_all(opening *o, trop_dataset **out)
             "clip_actions needs bounds: an environment, or action_low and action_high");
     for (int i = 0; i < o->count; i++)
         TROP_TRY(check_part(o, i));
+    TROP_TRY(choose_entry_names(o));
     TROP_TRY(serves_as_it_is(o) ? take_part(o, out) : join(o, out));
     if ((*out)->has_guessed_spaces)
         note_guess(*out);

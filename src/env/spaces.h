@@ -22,6 +22,7 @@ typedef struct {
     int observation_size; /* Of all parts together. */
     trop_space action;
     trop_structure structure;
+    const char *const *entry_names; /* NULL, or each observation entry's column in a CSV log. */
 } trop_spaces;
 
 /* Checks the spaces, and copies them into the arena. */
@@ -31,6 +32,10 @@ trop_status trop_spaces_init(trop_spaces *spaces, trop_arena *arena, const trop_
 /* Checks the structure against the spaces, and copies it into the arena. */
 trop_status trop_spaces_add_structure(trop_spaces *spaces, trop_arena *arena,
                                       const trop_structure *structure);
+
+/* Copies a name for each entry of the observation into the arena. names may be NULL. */
+trop_status trop_spaces_name_entries(trop_spaces *spaces, trop_arena *arena,
+                                     const char *const *names);
 
 trop_status trop_spaces_copy(trop_spaces *copy, trop_arena *arena, const trop_spaces *original);
 

@@ -7,7 +7,9 @@
  * Spaces with a structure are of version 2, which adds
  *
  *     "structure": {"images": [IMAGE, ...], "mask": false, "discrete_action_entries": 0}
- *     IMAGE is {"part": 0, "height": 84, "width": 84, "channels": 1, "channels_first": false} */
+ *     IMAGE is {"part": 0, "height": 84, "width": 84, "channels": 1, "channels_first": false}
+ *
+ * Either version may have "entry_names", a text for each entry of the observation. */
 #include <jansson.h>
 #include <math.h>
 
@@ -64,6 +66,23 @@ static json_t *structure_to_json(const trop_structure *structure)
                      "discrete_action_entries", structure->discrete_action_entries);
 }
 
+static json_t *names_to_json(const trop_spaces *spaces)
+{
+    json_t *names = json_array();
+    for (int i = 0; i < spaces->observation_size; i++)
+        names = append(names, json_string(spaces->entry_names[i]));
+    return names;
+}
+
+/* Takes over both, as append does. */
+static json_t *with(json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new(object, key, value) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
 const char *trop_spaces_to_text(const trop_spaces *spaces, trop_arena *arena)
 {
     const size_t style = JSON_COMPACT | JSON_REAL_PRECISION(FLOAT_DIGITS);
@@ -76,10 +95,10 @@ const char *trop_spaces_to_text(const trop_spaces *spaces, trop_arena *arena)
     json_t *root =
         json_pack("{s:i, s:o, s:o}", "version", is_plain ? PLAIN_VERSION : STRUCTURED_VERSION,
                   "observation", parts, "action", space_to_json(&spaces->action));
-    if (!is_plain && json_object_set_new(root, "structure", structure_to_json(structure)) != 0) {
-        json_decref(root);
-        root = NULL;
-    }
+    if (!is_plain)
+        root = with(root, "structure", structure_to_json(structure));
+    if (spaces->entry_names)
+        root = with(root, "entry_names", names_to_json(spaces));
     if (!root)
         return trop_fail(NULL, "could not describe the spaces; their names must be UTF-8");
     size_t length = json_dumpb(root, NULL, 0, style);
@@ -151,6 +170,20 @@ static trop_status structure_from_json(json_t *json, trop_arena *arena, trop_str
     return TROP_OK;
 }
 
+static trop_status names_from_json(trop_spaces *spaces, trop_arena *arena, trop_arena *scratch,
+                                   const json_t *list)
+{
+    if (json_array_size(list) != (size_t)spaces->observation_size)
+        return trop_fail(TROP_BAD_INPUT, "%d entries have %zu names", spaces->observation_size,
+                         json_array_size(list));
+    const char **names = TROP_NEW(scratch, const char *, spaces->observation_size);
+    TROP_TRY(scratch->status);
+    for (int i = 0; i < spaces->observation_size; i++)
+        if (!(names[i] = json_string_value(json_array_get(list, (size_t)i))))
+            return trop_fail(TROP_BAD_INPUT, "the name of entry %d is not text", i);
+    return trop_spaces_name_entries(spaces, arena, names);
+}
+
 static trop_status spaces_from_json(trop_spaces *spaces, trop_arena *arena, trop_arena *scratch,
                                     json_t *root)
 {
@@ -172,6 +205,9 @@ static trop_status spaces_from_json(trop_spaces *spaces, trop_arena *arena, trop
     if (version == STRUCTURED_VERSION)
         TROP_TRY(structure_from_json(json_object_get(root, "structure"), scratch, &structure));
     TROP_TRY(trop_spaces_init(spaces, arena, parts, (int)count, &action));
+    const json_t *names = json_object_get(root, "entry_names");
+    if (names)
+        TROP_TRY(names_from_json(spaces, arena, scratch, names));
     return trop_spaces_add_structure(spaces, arena, &structure);
 }
 

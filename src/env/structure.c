@@ -65,10 +65,21 @@ trop_status trop_spaces_add_structure(trop_spaces *spaces, trop_arena *arena,
     return structure->has_mask ? check_mask(spaces) : TROP_OK;
 }
 
+trop_status trop_spaces_name_entries(trop_spaces *spaces, trop_arena *arena,
+                                     const char *const *names)
+{
+    const char **copies = names ? TROP_NEW(arena, const char *, spaces->observation_size) : NULL;
+    for (int i = 0; copies && i < spaces->observation_size; i++)
+        copies[i] = trop_arena_print(arena, "%s", names[i]);
+    spaces->entry_names = copies;
+    return arena->status;
+}
+
 trop_status trop_spaces_copy(trop_spaces *copy, trop_arena *arena, const trop_spaces *original)
 {
     TROP_TRY(
         trop_spaces_init(copy, arena, original->parts, original->part_count, &original->action));
+    TROP_TRY(trop_spaces_name_entries(copy, arena, original->entry_names));
     return trop_spaces_add_structure(copy, arena, &original->structure);
 }
 

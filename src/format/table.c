@@ -159,14 +159,19 @@ static int next_letter(const char **name)
     return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
 }
 
+bool trop_same_heading(const char *a, const char *b)
+{
+    for (int letter; (letter = next_letter(&a)) == next_letter(&b);)
+        if (letter == 0)
+            return true;
+    return false;
+}
+
 static int find_from(const trop_table *table, const char *name, int first)
 {
-    for (int column = first; table->names && column < table->columns; column++) {
-        const char *a = table->names[column], *b = name;
-        for (int letter; (letter = next_letter(&a)) == next_letter(&b);)
-            if (letter == 0)
-                return column;
-    }
+    for (int column = first; table->names && column < table->columns; column++)
+        if (trop_same_heading(table->names[column], name))
+            return column;
     return -1;
 }
 

@@ -30,7 +30,9 @@ trop_status trop_table_open(trop_table *table, const char *path);
 /* A zeroed or closed table is allowed. */
 void trop_table_close(trop_table *table);
 
-/* The first column with this name, whatever its letter case, spaces, '-' and '_'; or -1. */
+/* Letter case, spaces, '-' and '_' do not count in a column's name. */
+bool trop_same_heading(const char *a, const char *b);
+/* The first column with this name, or -1. */
 int trop_table_find(const trop_table *table, const char *name);
 /* The same, but a column that is missing or stands twice is a failure. */
 trop_status trop_table_require(const trop_table *table, const char *name, int *column);

@@ -39,6 +39,7 @@ static trop_status copy_plan(trop_policy *policy, const trop_policy_plan *plan)
     policy->info = (trop_policy_info){
         policy->plan.algorithm, policy->plan.env_id,      args,           spaces->parts,
         spaces->part_count,     spaces->observation_size, spaces->action, spaces->structure};
+    policy->info.entry_names = spaces->entry_names;
     return arena->status;
 }
 

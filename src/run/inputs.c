@@ -168,7 +168,8 @@ trop_status trop_agent_check_data(trop_agent *agent)
     /* Logs seldom hold the masks. */
     if (data->spaces.observation_size < env->spaces.observation_size)
         trop_env_hide_mask(env);
-    return trop_dataset_suits(data, &env->spaces, env->id);
+    TROP_TRY(trop_dataset_suits(data, &env->spaces, env->id));
+    return trop_spaces_name_entries(&env->spaces, &env->arena, data->spaces.entry_names);
 }
 
 unsigned trop_agent_copies(const trop_agent *agent)
