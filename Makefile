@@ -7,6 +7,7 @@
 #   make test-full   the same, the slow tests, and the threads under ThreadSanitizer
 #   make bench       speed beside the peers; ARGS= goes to bench/speed.py, as in ARGS=--help
 #   make bench-clusters   its part on many actors alone; ARGS= goes to bench/clusters.py
+#   make soak        half an hour of actors on threads, whose memory must stay flat
 #   make scores      returns on the built-in tasks; ROW="ppo Acrobot-v1" or ROW=gymnasium picks rows
 #   make scores-offline PARTS=mixed   returns from data and from teachers; see bench/offline.py
 #   make scores-pgtune   the PostgreSQL tuner beside random search; see bench/pgtune.py
@@ -30,7 +31,7 @@ NOT_SANITIZED := algo/(every_option|learning|values)|backend/gpu
 
 .NOTPARALLEL:
 .PHONY: build run venv wheel test test-full test-c test-sanitized test-python lint bench scores clean \
-	scores-offline scores-hierarchies scores-pgtune bench-clusters test-setup test-races
+	scores-offline scores-hierarchies scores-pgtune bench-clusters test-setup test-races soak
 
 build:
 	@scripts/install-packages build pgtune
@@ -77,10 +78,10 @@ test-sanitized: test-setup $(COMMA_LOCALE)
 
 test-races: test-setup
 	$(CONFIGURE) -B build-races -DTROPISM_TESTS=ON -DTROPISM_SANITIZE=thread
-	cmake --build build-races --target base_pool run_threads run_thread_crew
+	cmake --build build-races --target base_pool run_threads run_thread_agents run_thread_crew
 	$(CTEST) --test-dir build-races -R 'base/pool|run/thread'
 
-test-python: build venv .venv/has-test
+test-python: build venv .venv/has-test $(COMMA_LOCALE)
 	.venv/bin/pytest -n $(JOBS) --dist loadfile -m "$(PYTEST_MARKS)"
 
 lint: test-setup build venv .venv/has-test
@@ -102,6 +103,9 @@ bench-clusters: build venv build-rllib/has-rllib
 	@scripts/install-packages bench
 	cmake --build build --target sleeper
 	.venv/bin/python bench/clusters.py --rllib build-rllib/bin/python $(ARGS)
+
+soak: build
+	$(PYTHON) bench/soak.py $(ARGS)
 
 scores: test-setup venv
 	cmake --build build --target command probe ball_and_beam
