@@ -32,8 +32,8 @@ void trop_prioritise_drawn(trop_off_policy *self)
         trop_replay_prioritise(&self->replay, drawn.ids[i], drawn.errors[i]);
 }
 
-static trop_status find_errors(trop_off_policy *self, trop_transitions *transitions,
-                               trop_windows *windows)
+trop_status trop_find_errors(trop_off_policy *self, trop_transitions *transitions,
+                             trop_windows *windows)
 {
     trop_tape *t = self->learner.tape;
     trop_tape_begin(t);
@@ -72,7 +72,7 @@ static trop_status judge(waiting *w)
     } else {
         trop_replay_gather(&self->replay, &transitions);
     }
-    TROP_TRY(find_errors(self, &transitions, &windows));
+    TROP_TRY(trop_find_errors(self, &transitions, &windows));
 
     for (int i = 0; i < w->count * w->span; i++) {
         trop_row_id id = w->ids[i % w->count];

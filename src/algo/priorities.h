@@ -8,6 +8,10 @@
 /* After a pass: fills self->errors with the sum of the critics' errors, unweighted. */
 trop_status trop_read_errors(trop_off_policy *self, trop_td td);
 
+/* Leaves the TD errors of these windows, or without any of these transitions, in self->errors. */
+trop_status trop_find_errors(trop_off_policy *self, trop_transitions *transitions,
+                             trop_windows *windows);
+
 /* The transitions or windows of the last batch. */
 typedef struct {
     int count;
