@@ -1,3 +1,4 @@
+/* The lists of algorithms, tasks and devices. */
 #include "tropism/catalogue.h"
 
 #include "algo/algorithms.h"

@@ -1,3 +1,4 @@
+/* Makes a run's folder of a policy that another library trained. */
 #include "tropism/import.h"
 
 #include "rl/policy.h"

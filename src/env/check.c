@@ -1,3 +1,4 @@
+/* Plays an environment at random, and says what is wrong with it. */
 #include "tropism/catalogue.h"
 
 #include <math.h>

@@ -4,9 +4,9 @@
 
 #include "base/clock.h"
 #include "base/random.h"
-#include "base/settings.h"
 #include "env/goals.h"
 #include "env/painter.h"
+#include "env/task_args.h"
 #include "env/task_spaces.h"
 
 typedef struct {
@@ -17,12 +17,11 @@ typedef struct {
 
 typedef struct {
     trop_arena arena;
-    const trop_task_value *args;
+    trop_task_args args;
     trop_task task;
     const char *id;
     trop_spaces spaces;
     trop_goals goals;
-    int64_t step_limit;
     int copies;
     size_t copy_bytes;
     char *memory;
@@ -56,7 +55,8 @@ static task_copy *copy_at(const vectoriser *v, int i)
 
 static loan lend(const vectoriser *v, int i)
 {
-    return (loan){{.args = v->args, .uniform = draw_uniform, .normal = draw_normal}, copy_at(v, i)};
+    return (loan){{.args = v->args.values, .uniform = draw_uniform, .normal = draw_normal},
+                  copy_at(v, i)};
 }
 
 static trop_status task_failure(const vectoriser *v, int copy, const char *error)
@@ -79,7 +79,7 @@ static uint8_t judge_pair(const vectoriser *v, const float *achieved, const floa
                           float *reward)
 {
     const trop_task_goal *goal = v->task.goal;
-    bool is_reached = goal->judge ? goal->judge(v->args, achieved, desired, reward)
+    bool is_reached = goal->judge ? goal->judge(v->args.values, achieved, desired, reward)
                                   : trop_goal_is_within(&v->goals, achieved, desired);
     if (!goal->judge)
         *reward = is_reached ? 0 : -1;
@@ -128,7 +128,7 @@ static trop_status reset_copies(void *self, uint64_t seed, float *observations)
 static void paint_first_copy(const vectoriser *v, trop_painter *painter)
 {
     trop_painter_start(painter);
-    painter->canvas.args = v->args;
+    painter->canvas.args = v->args.values;
     v->task.draw(copy_at(v, 0)->state, &painter->canvas);
 }
 
@@ -151,7 +151,7 @@ static void step_share(const void *context, trop_share share)
         trop_task_result result =
             v->task.step(lent.copy->state, &lent.context, action, results->observation + row);
         add_mask(v, &lent, results->observation + row);
-        bool out_of_time = ++lent.copy->episode_steps >= v->step_limit;
+        bool out_of_time = ++lent.copy->episode_steps >= v->args.step_limit;
         int outcome = (result.terminated ? TROP_TERMINATED : 0) |
                       (result.truncated || out_of_time ? TROP_TRUNCATED : 0);
         if (v->task.goal && !lent.context.error)
@@ -242,69 +242,6 @@ static trop_status check_task(const trop_task *task, const char *id)
     return TROP_OK;
 }
 
-/* The task's arguments, as options that fill an array of trop_task_value. */
-static trop_status declare_args(vectoriser *v, trop_option_group *out)
-{
-    const trop_task_arg *args = v->task.args;
-    int count = 0;
-    while (args && args[count].name)
-        if (++count > TROP_MOST_TASK_ARGS)
-            return trop_fail(TROP_BAD_INPUT, "%s has over %d args; end their list with {0}", v->id,
-                             TROP_MOST_TASK_ARGS);
-    trop_option *rows = TROP_NEW(&v->arena, trop_option, count);
-    if (!rows)
-        return TROP_FAILED;
-    for (int i = 0; i < count; i++) {
-        rows[i] = (trop_option){.type = args[i].type == TROP_ARG_FLAG   ? TROP_OPTION_BOOL
-                                        : args[i].type == TROP_ARG_TEXT ? TROP_OPTION_TEXT
-                                                                        : TROP_OPTION_REAL,
-                                .name = args[i].name,
-                                .fallback = args[i].fallback ? args[i].fallback : "",
-                                .least = args[i].least,
-                                .most = args[i].most,
-                                .offset = (size_t)i * sizeof(trop_task_value)};
-        if (trop_option_parse(&rows[i], rows[i].fallback, NULL) != TROP_OK)
-            return trop_fail(TROP_BAD_INPUT, "%s declares a default that it would refuse: %s",
-                             v->id, trop_last_error());
-    }
-    *out = (trop_option_group){rows, count};
-    return TROP_OK;
-}
-
-static trop_status set_arg(trop_settings *settings, const char *arg)
-{
-    const char *equals = strchr(arg, '=');
-    if (!equals)
-        return trop_fail(TROP_BAD_INPUT, "the argument \"%s\" of %s has no value; write KEY=VALUE",
-                         arg, settings->owner);
-    const char *name = trop_arena_print(settings->arena, "%.*s", (int)(equals - arg), arg);
-    return name ? trop_settings_set(settings, name, equals + 1) : TROP_FAILED;
-}
-
-static trop_status read_args(vectoriser *v, const char *const *args)
-{
-    /* -1 is Gymnasium's way to ask for no limit. */
-    trop_option limit = {
-        .type = TROP_OPTION_INT, .name = "max_episode_steps", .least = -1, .most = INT32_MAX};
-    limit.fallback = trop_arena_print(&v->arena, "%d", TROP_MAX(v->task.max_episode_steps, 0));
-    trop_option_group own, common = {&limit, 1};
-    TROP_TRY(declare_args(v, &own));
-    trop_task_value *values = TROP_NEW(&v->arena, trop_task_value, own.count);
-    TROP_TRY(v->arena.status);
-
-    trop_settings settings;
-    const trop_option_group *groups[] = {&own, &common, NULL};
-    TROP_TRY(trop_settings_init(&settings, &v->arena, v->id, groups, NULL));
-    for (; args && *args; args++)
-        TROP_TRY(set_arg(&settings, *args));
-    trop_settings_read(&settings, &own, values);
-    trop_settings_read(&settings, &common, &v->step_limit);
-    if (v->step_limit <= 0)
-        v->step_limit = INT64_MAX;
-    v->args = values;
-    return TROP_OK;
-}
-
 static trop_env_goals describe_goals(const trop_task_goal *goal)
 {
     return goal ? (trop_env_goals){judge_pairs, goal->thresholds, goal->is_angle, goal->low,
@@ -317,7 +254,7 @@ static trop_status make_spaces(vectoriser *v)
     if (v->task.fit_to_args) {
         void *room = trop_arena_take(&v->arena, 1, TROP_TASK_ROOM_BYTES);
         TROP_TRY(v->arena.status);
-        const char *error = v->task.fit_to_args(&v->task, v->args, room);
+        const char *error = v->task.fit_to_args(&v->task, v->args.values, room);
         if (error)
             return trop_fail(TROP_BAD_INPUT, "%s", error);
     }
@@ -336,7 +273,7 @@ static trop_status prepare(vectoriser *v, const char *id, const char *const *arg
 {
     v->id = trop_arena_print(&v->arena, "%s", id);
     TROP_TRY(v->arena.status);
-    TROP_TRY(read_args(v, args));
+    TROP_TRY(trop_task_args_read(&v->task, v->id, args, &v->arena, &v->args));
     trop_status status = make_spaces(v);
     if (status != TROP_OK)
         return trop_fail(status, "in %s, %s", id, trop_last_error());
@@ -403,7 +340,7 @@ void trop_vectoriser_use_pool(const trop_vector_env *vector, trop_pool *pool)
 bool trop_vectoriser_lacks_limit(const trop_vector_env *vector)
 {
     const vectoriser *v = vector->self;
-    return vector->step == step_copies && v->step_limit == INT64_MAX;
+    return vector->step == step_copies && v->args.step_limit == INT64_MAX;
 }
 
 void *trop_vectoriser_state(const trop_vector_env *vector, int copy)

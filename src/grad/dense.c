@@ -1,36 +1,46 @@
+/* The dense layer, out = activation(x W + b). Below, g is the gradient of x W + b. */
 #include "grad/ops.h"
 
-static void dense_backward(trop_tape *t, trop_tensor out)
+/* db is the sum of g's rows. */
+static void bias_backward(trop_tape *t, trop_tensor out)
 {
-    trop_tensor x = out->inputs[0], weight = out->inputs[1], bias = out->inputs[2];
-    int members = out->shape.members, rows = out->shape.rows;
-    int ins = x->shape.cols, outs = out->shape.cols, x_is_shared = x->shape.members < members;
-    trop_pass_activation(t, out);
+    trop_sink sink = trop_sink_of(t, out->inputs[2]);
+    if (!sink.to)
+        return;
+    t->device->sum(t->device, &(trop_sum){.x = out->gradient,
+                                          .out = sink.to,
+                                          .outer = out->shape.members,
+                                          .length = out->shape.rows,
+                                          .inner = out->shape.cols,
+                                          .add = sink.add,
+                                          .scale = 1});
+}
 
-    trop_sink sink = trop_sink_of(t, bias);
-    if (sink.to)
-        t->device->sum(t->device, &(trop_sum){.x = out->gradient,
-                                              .out = sink.to,
-                                              .outer = members,
-                                              .length = rows,
-                                              .inner = outs,
-                                              .add = sink.add,
-                                              .scale = 1});
+/* dW = transpose(x) g. */
+static void weight_backward(trop_tape *t, trop_tensor out)
+{
+    trop_tensor x = out->inputs[0];
+    trop_sink sink = trop_sink_of(t, out->inputs[1]);
+    if (!sink.to)
+        return;
+    bool x_is_shared = x->shape.members < out->shape.members;
+    t->device->matmul(t->device,
+                      &(trop_matmul){.a = {x->value, .transposed = true, .shared = x_is_shared},
+                                     .b = {.data = out->gradient},
+                                     .c = sink.to,
+                                     .add = sink.add,
+                                     .members = out->shape.members,
+                                     .rows = x->shape.cols,
+                                     .cols = out->shape.cols,
+                                     .depth = out->shape.rows,
+                                     .activation = TROP_IDENTITY});
+}
 
-    sink = trop_sink_of(t, weight);
-    if (sink.to)
-        t->device->matmul(t->device,
-                          &(trop_matmul){.a = {x->value, .transposed = true, .shared = x_is_shared},
-                                         .b = {.data = out->gradient},
-                                         .c = sink.to,
-                                         .add = sink.add,
-                                         .members = members,
-                                         .rows = ins,
-                                         .cols = outs,
-                                         .depth = rows,
-                                         .activation = TROP_IDENTITY});
-
-    sink = trop_sink_of(t, x);
+/* dx = g transpose(W). */
+static void input_backward(trop_tape *t, trop_tensor out)
+{
+    trop_tensor x = out->inputs[0], weight = out->inputs[1];
+    trop_sink sink = trop_sink_of(t, x);
     if (!sink.to)
         return;
     /* The last to add to a layer's gradient can take it through that layer's activation too. */
@@ -40,14 +50,22 @@ static void dense_backward(trop_tape *t, trop_tensor out)
                                      .b = {weight->value, .transposed = true},
                                      .c = sink.to,
                                      .add = sink.add,
-                                     .sum_members = x_is_shared,
-                                     .members = members,
-                                     .rows = rows,
-                                     .cols = ins,
-                                     .depth = outs,
+                                     .sum_members = x->shape.members < out->shape.members,
+                                     .members = out->shape.members,
+                                     .rows = out->shape.rows,
+                                     .cols = x->shape.cols,
+                                     .depth = out->shape.cols,
                                      .slope_at = fuses ? x->value : NULL,
                                      .activation = fuses ? x->activation : TROP_IDENTITY});
     x->is_past_activation = fuses;
+}
+
+static void dense_backward(trop_tape *t, trop_tensor out)
+{
+    trop_pass_activation(t, out);
+    bias_backward(t, out);
+    weight_backward(t, out);
+    input_backward(t, out);
 }
 
 trop_tensor trop_dense(trop_tape *t, trop_tensor x, trop_tensor weight, trop_tensor bias,

@@ -1,3 +1,4 @@
+/* Ops that rearrange entries, and compute nothing. */
 #include "grad/ops.h"
 
 /* For an op that gives a gradient to only a part of x. */

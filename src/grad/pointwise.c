@@ -1,3 +1,4 @@
+/* The one op behind every formula of backend/ops/formulas.h. */
 #include "grad/ops.h"
 
 typedef struct {

@@ -1,3 +1,4 @@
+/* Ops that combine the rows, columns or members of a tensor. */
 #include "grad/ops.h"
 
 static void sum_backward(trop_tape *t, trop_tensor out)

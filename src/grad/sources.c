@@ -1,3 +1,4 @@
+/* Ops that no gradient passes through: inputs, constants and noise. */
 #include "grad/ops.h"
 
 trop_tensor trop_constant(trop_tape *t, float *memory, trop_shape shape)

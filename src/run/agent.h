@@ -1,5 +1,5 @@
 /* An agent is the parts of one run, put together. build.c builds it, runner.c drives it,
- * report.c evaluates and logs it, keeping.c saves it, and resume.c brings it back. */
+ * assess.c scores it, report.c logs it, keeping.c saves it, and resume.c brings it back. */
 #ifndef TROP_RUN_AGENT_H
 #define TROP_RUN_AGENT_H
 
@@ -94,6 +94,11 @@ static inline bool trop_agent_has_only_data(const trop_agent *agent)
     return strcmp(agent->env->origin, TROP_ONLY_DATA) == 0;
 }
 
+static inline bool trop_agent_holds_out(const trop_agent *agent)
+{
+    return agent->learner->logged && agent->learner->logged->held_out_episodes > 0;
+}
+
 /* Brings the policy that acts up to date, if that is a copy. */
 trop_status trop_agent_publish_policy(trop_agent *agent);
 
@@ -120,8 +125,16 @@ void trop_agent_run_clock(trop_agent *agent, bool is_running);
 
 trop_status trop_agent_open_logs(trop_agent *agent, const trop_log_mark *mark);
 
-/* Adds a row to the logs. */
+typedef struct {
+    trop_score played;
+    trop_held_out_score held_out;
+} trop_assessment;
+
+extern const trop_assessment trop_unassessed; /* Every figure is NAN. */
+
+/* Each adds a row to the logs. */
 trop_status trop_agent_log(trop_agent *agent);
+trop_status trop_agent_log_assessment(trop_agent *agent, const trop_assessment *seen);
 
 trop_status trop_agent_log_episode(trop_agent *agent, const trop_episode *episode);
 
