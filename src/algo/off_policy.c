@@ -196,6 +196,7 @@ trop_status trop_off_policy_init(trop_off_policy *self, trop_off_policy_rule rul
             TROP_NEW(&store->arena, float, (size_t)most *(self->replay.layout.action.size + 1));
 
     trop_pace_init(&self->pace, learner);
+    TROP_KEEP(store, "learner.has_started", &self->pace.has_started, 1);
     if (rule.evaluate) {
         trop_metrics_declare(&learner->training.metrics, "train/q_mean");
         trop_metrics_declare(&learner->training.metrics, "train/target_mean");

@@ -19,7 +19,6 @@ void trop_pace_init(trop_pace *pace, trop_learner *learner)
     TROP_KEEP(store, "learner.steps", &pace->steps, 1);
     TROP_KEEP(store, "learner.waited", &pace->waited, 1);
     TROP_KEEP(store, "learner.new_steps", &pace->new_steps, 1);
-    TROP_KEEP(store, "learner.has_started", &pace->has_started, 1);
     if (has_rate(pace))
         TROP_KEEP(store, "learner.owed", &pace->owed, 1);
 }

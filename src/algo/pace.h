@@ -26,7 +26,7 @@ typedef struct {
     trop_learner *learner;
     int64_t steps;
     int64_t waited, new_steps; /* Since the last round: train_freq's units, and transitions. */
-    int64_t has_started;
+    int64_t has_started;       /* Only a learner that may burst keeps this in its store. */
     double owed; /* The part of an update that is due, where steps earn them at a rate. */
 } trop_pace;
 
