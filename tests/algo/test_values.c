@@ -83,6 +83,12 @@ static float pays_nothing(float shown, const float *action)
     return 0;
 }
 
+static void assert_finite(const trop_weights *weights)
+{
+    for (int w = 0; w < weights->size; w++)
+        assert_true(isfinite(weights->values[w]));
+}
+
 TEST(a_minibatch_of_one_or_rewards_of_zero_leave_ppo_finite)
 {
     for (int i = 0; i < 4; i++) {
@@ -95,9 +101,10 @@ TEST(a_minibatch_of_one_or_rewards_of_zero_leave_ppo_finite)
         learn(agent, 195);
         assert_int_equal(agent->learner->updates, 3 * 10 * 2);
         assert_true(isfinite(metric(agent, "train/loss")));
-        const trop_weights *weights = agent->policy->network.weights;
-        for (int w = 0; w < weights->size; w++)
-            assert_true(isfinite(weights->values[w]));
+        assert_true(isfinite(metric(agent, "train/value_loss")));
+        assert_true(isfinite(metric(agent, "train/policy_gradient_loss")));
+        assert_finite(agent->policy->network.weights);
+        assert_finite(((trop_on_policy *)agent->learner)->value.weights);
         trop_agent_free(agent);
     }
 }

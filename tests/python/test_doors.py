@@ -91,6 +91,36 @@ def test_predict_act_and_both_exports_agree_over_several_episodes(native, case):
         assert list(map(type, action)) == [float, float, int, int, int]
 
 
+def through_every_door(native, model, rows):
+    model.save(native.folder / "run")
+    starts = np.ones(len(rows), bool)
+    return np.array(
+        [door(native, np.float32(rows), starts) for door in (act, act_in_c, act_in_onnx)]
+    )
+
+
+def test_every_door_adds_the_centre_of_a_range_once(native):
+    """Orthogonal layers have no bias, so they make 0 of an observation of 0."""
+    model = tropism.TD3(Spaced(actions=spaces.Box(10, 20)), net_arch=[4], ortho_init=True)
+    assert set(through_every_door(native, model, np.zeros((1, 3))).ravel()) == {15}
+
+
+def test_every_door_gives_a_choice_that_was_learned_below_zero(native):
+    options = {"n_steps": 128, "gamma": 0, "learning_rate": 0.003, "net_arch": [8], "preset": None}
+    model = tropism.PPO(Spaced(actions=OFFSET_CHOICE), **options).learn(1000)
+    assert set(through_every_door(native, model, np.eye(3)).ravel()) == {-1}
+
+
+def test_another_process_has_the_normaliser_as_it_was_before_an_evaluation(native):
+    env, rows = Spaced(spaces.Box(990, 1010, (3,))), 1000 + 5 * np.eye(3)
+    model = train("SAC", env, normalize=True)
+    before, _ = model.predict(rows)
+    assert len(np.unique(before, axis=0)) == 3
+    model.evaluate(episodes=2)
+    model.save(native.folder / "run")
+    np.testing.assert_array_equal(act(native, rows).astype(np.float32), before)
+
+
 def test_act_refuses_an_episode_start_that_is_no_flag(native):
     train("A2C", Spaced(), **GRU).save(native.folder / "run")
     rows = "episode_start,a,b,c\n1,0,0,0\n2,0,0,0\n"

@@ -1,4 +1,5 @@
 /* The actions that an environment receives, in training and after it. */
+#include "algo/off_policy.h"
 #include "support/agents.h"
 
 #define NO_UPDATES "net_arch=4 buffer_size=10 gradient_steps=0 eval_freq=0 learning_starts=0 "
@@ -102,6 +103,44 @@ TEST(no_draw_is_shared_by_dimensions_or_by_copies)
         assert_near(correlation(first, other_copy), 0, 0.05);
         trop_agent_free(agent);
     }
+}
+
+static trop_off_policy_rule real_rule;
+static double squares, products;
+
+/* On one thread an op has run when it returns. */
+static trop_td note_targets(trop_off_policy *self, trop_tape *t, const trop_batch *b)
+{
+    trop_td td = real_rule.evaluate(self, t, b);
+    squares += (td.y->value[0] - 1) * (td.y->value[0] - 1) / DRAWS;
+    products += (td.y->value[0] - 1) * (td.y->value[1] - 1) / DRAWS;
+    return td;
+}
+
+static void set_stored(const trop_agent *agent, const char *name, const float *values)
+{
+    const trop_array *array = stored(agent, name);
+    memcpy((void *)array->data, values, trop_array_bytes(array));
+}
+
+/* The target actor gives 0, and the target critic adds up the action. So y is 1 plus the noise of
+ * both dimensions, and its variance is 2 sigma^2 (1 + their correlation). */
+TEST(td3s_target_noise_is_shared_by_no_dimensions_and_no_rows)
+{
+    trop_agent *agent =
+        agent_on(toy_env((toy_plan){.actions = 2}),
+                 "td3 net_arch=none n_critics=1 batch_size=2 gamma=1 tau=0 threads=1 "
+                 "target_policy_noise=0.1 learning_starts=0 buffer_size=10 "
+                 "eval_freq=0");
+    set_stored(agent, "target_policy.output.bias", (float[]){0, 0});
+    set_stored(agent, "target_critic.output.weight", (float[]){0, 1, 1});
+    set_stored(agent, "target_critic.output.bias", (float[]){0});
+    trop_off_policy *learner = (trop_off_policy *)agent->learner;
+    real_rule = learner->rule;
+    learner->rule.evaluate = note_targets;
+    trop_agent_free(learn(agent, DRAWS));
+    assert_near(squares / (2 * 0.1 * 0.1) - 1, 0, 0.05);
+    assert_near(products / squares, 0, 0.05);
 }
 
 TEST(unbounded_actions_are_refused_by_dimension_before_the_first_step)
@@ -248,6 +287,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_centre_of_a_lopsided_range_is_added_once),
         cmocka_unit_test(no_draw_is_shared_by_dimensions_or_by_copies),
+        cmocka_unit_test(td3s_target_noise_is_shared_by_no_dimensions_and_no_rows),
         cmocka_unit_test(unbounded_actions_are_refused_by_dimension_before_the_first_step),
         cmocka_unit_test(choices_that_start_below_zero_keep_their_numbers),
         cmocka_unit_test(ornstein_uhlenbeck_noise_has_its_memory_and_loses_it_with_the_episode),

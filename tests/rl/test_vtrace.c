@@ -44,7 +44,8 @@ static void step(rig *r, int stream, float from, float reward, float to, trop_ro
     trop_replay_add(&r->replay, &r->chunk);
 }
 
-static void trace_on_policy(rig *r)
+/* The newer policy is e^(lag * reward) times as likely to take a step as the one that did. */
+static void trace(rig *r, double lag)
 {
     const trop_unrolls *u = &r->unrolls;
     trop_tape *t = r->tape;
@@ -52,8 +53,9 @@ static void trace_on_policy(rig *r)
     trop_unrolls_deal(&r->unrolls, u->count);
     trop_tape_begin(t);
     trop_tensor log_mu = trop_input(t, u->log_prob, shape);
+    trop_tensor log_pi = trop_add_scaled(t, log_mu, lag, trop_input(t, u->reward, shape));
     trop_vtrace_inputs in = {
-        trop_importance_ratio(t, log_mu, log_mu, trop_input(t, u->is_step, shape)),
+        trop_importance_ratio(t, log_pi, log_mu, trop_input(t, u->is_step, shape)),
         trop_input(t, u->reward, shape),
         trop_input(t, u->discount, shape),
         trop_input(t, u->percepts, shape),
@@ -82,7 +84,7 @@ TEST(on_policy_it_is_the_return_with_a_lambda_of_one)
             shown = kind == TROP_ROW_OPEN ? next : 5;
         }
     }
-    trace_on_policy(&r);
+    trace(&r, 0);
 
     for (int stream = 0; stream < STREAMS; stream++) {
         uint8_t kind[ROWS];
@@ -111,12 +113,39 @@ TEST(no_trace_reaches_into_the_next_episode)
     step(&r, 0, 1, 0, 1, TROP_ROW_TRUNCATED);
     for (int i = 0; i < 4; i++)
         step(&r, 0, 100, 0, 100, TROP_ROW_OPEN);
-    trace_on_policy(&r);
+    trace(&r, 0);
     for (int time = 0; time < ROWS; time++) {
         assert_near(r.advantage[time], 0, 0);
         assert_near(r.target[time], time < 3 ? 1 : 100, 0);
     }
     rig_close(&r);
+}
+
+/* Plays two episodes of three steps, and then enough of a third to fill an unroll. */
+static void trace_episodes(rig *r, int first, int second, trop_row_kind ending)
+{
+    rig_open(r, GAMMA, 1);
+    for (int time = 0; time < LENGTH; time++) {
+        float x = (float)(10 * (time < 3 ? first : second) + time % 3);
+        step(r, 0, sinf(x), cosf(x), sinf(x + 1), time % 3 == 2 ? ending : TROP_ROW_OPEN);
+    }
+    trace(r, 1);
+}
+
+TEST(off_policy_an_episode_has_the_same_numbers_wherever_it_lies)
+{
+    for (trop_row_kind ending = TROP_ROW_TERMINATED; ending <= TROP_ROW_TRUNCATED; ending++) {
+        rig early, late;
+        trace_episodes(&early, 1, 2, ending);
+        trace_episodes(&late, 3, 1, ending);
+        for (int time = 0; time < 3; time++) {
+            assert_true(early.advantage[time] != 0);
+            assert_near(late.advantage[4 + time], early.advantage[time], 0);
+            assert_near(late.target[4 + time], early.target[time], 0);
+        }
+        rig_close(&early);
+        rig_close(&late);
+    }
 }
 
 TEST(the_queue_deals_each_step_once_and_older_ones_fill_the_batch)
@@ -150,6 +179,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(on_policy_it_is_the_return_with_a_lambda_of_one),
         cmocka_unit_test(no_trace_reaches_into_the_next_episode),
+        cmocka_unit_test(off_policy_an_episode_has_the_same_numbers_wherever_it_lies),
         cmocka_unit_test(the_queue_deals_each_step_once_and_older_ones_fill_the_batch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
