@@ -5,6 +5,9 @@
 #   make wheel       dist/tropism-*.whl, which needs no compiler and no system library
 #   make test        lint, test-c, test-sanitized and test-python, which also run alone
 #   make test-full   the same, the slow tests, and the threads under ThreadSanitizer
+#   make interface   lists what is newly public in tests/interface; ARGS=--allow-breaks drops what is gone
+#   make fixtures    stores the runs and datasets that this release lacks in tests/fixtures/released
+#   make planted     plants each bug of tests/planted, which a C test must catch
 #   make bench       speed beside the peers; ARGS= goes to bench/speed.py, as in ARGS=--help
 #   make bench-clusters   its part on many actors alone; ARGS= goes to bench/clusters.py
 #   make soak        half an hour of actors on threads, whose memory must stay flat
@@ -92,6 +95,16 @@ lint: test-setup build venv .venv/has-test
 	@echo clang-tidy && echo $(filter %.c,$(CODE)) | xargs -n 4 -P $(JOBS) \
 		clang-tidy -p build --quiet --extra-arg=-fno-caret-diagnostics
 
+.PHONY: interface fixtures planted
+interface: test-setup build venv
+	.venv/bin/python tests/python/interface.py $(ARGS)
+
+fixtures: test-setup build venv .venv/has-test
+	.venv/bin/python tests/python/released.py
+
+planted: test-setup
+	CMAKE_C_COMPILER_LAUNCHER=ccache $(PYTHON) tests/planted/plant.py $(ARGS)
+
 # With ARGS it is bench/speed.py alone.
 bench: build venv build-peers/has-bench build-d3rlpy/has-d3rlpy
 	@scripts/install-packages bench
@@ -122,7 +135,7 @@ scores-hierarchies: build venv
 
 clean:
 	rm -rf .venv build build-d3rlpy build-dist build-peers build-races build-rllib \
-		build-sanitized build-wheel dist
+		build-planted build-sanitized build-wheel dist
 
 $(COMMA_LOCALE):
 	mkdir -p $(@D)

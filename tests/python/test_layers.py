@@ -1,12 +1,14 @@
-"""A folder includes only from the layers above it, and the doors only from the public interface."""
+"""A folder uses only the layers above it, and the doors only the public interface."""
 
+import json
 import os
 import re
 from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+from interface import ROOT, exports, output_of
+
 PUBLIC = "include/tropism"
 LAYERS = ["base", "format", "backend", "grad", "nn", "env", "data", "rl", "algo", "run", "api"]
 DOOR = {PUBLIC, "src/base", "src/format"}
@@ -58,6 +60,52 @@ def violations(root):
 def test_the_project_keeps_its_layers():
     assert any(included_files(ROOT / "src/base/arena.c", ROOT))
     assert list(violations(ROOT)) == []
+
+
+def linked_symbols():
+    """The source, name and whether it is defined there, of each global symbol in build/."""
+    objects = {
+        Path(entry["directory"], found[1]): Path(entry["file"])
+        for entry in json.loads((ROOT / "build/compile_commands.json").read_text())
+        if (
+            found := re.search(
+                r"-o (CMakeFiles/(engine|command|pgtune\w*)\.dir\S+)", entry["command"]
+            )
+        )
+    }
+    for line in output_of("nm", "--extern-only", "-AP", *objects).splitlines():
+        file, _, rest = line.rpartition(": ")
+        name, kind = rest.split()[:2]
+        yield objects[Path(file)], name, kind != "U"
+
+
+def link_violations(symbols, public):
+    """A declaration copied by hand needs no include, but the linker sees it."""
+    homes = {name: layer_of(source, ROOT) for source, name, is_defined in symbols if is_defined}
+    for source, name, is_defined in symbols:
+        if not is_defined and name not in public and homes.get(name):
+            layer = layer_of(source, ROOT)
+            if homes[name] not in {layer, *ALLOWED.get(layer, ())}:
+                yield f"{source.relative_to(ROOT)} uses {name}"
+
+
+def test_the_objects_keep_the_layers_too():
+    symbols, public = list(linked_symbols()), exports()
+    assert list(link_violations(symbols, public)) == []
+    assert "src/cli/train.c uses trop_agent_learn" in link_violations(symbols, set())
+    planted = ROOT / "apps/pgtune/main.c", "trop_replay_add", False
+    assert list(link_violations([*symbols, planted], public)) == [
+        "apps/pgtune/main.c uses trop_replay_add"
+    ]
+
+
+def test_python_calls_only_what_the_library_exports():
+    """ctypes can reach nothing else, so another name would fail only when its line is run."""
+    text = "".join(file.read_text() for file in (ROOT / "python").rglob("*.py"))
+    called = set(re.findall(r'(?:"|_library\.)(trop_\w+)', text))
+    prefixes = {"trop_worker", "trop_replay_service"}
+    assert called - exports() == prefixes
+    assert {f"{prefix}_{verb}" for prefix in prefixes for verb in ("create", "free")} <= exports()
 
 
 def plant(root, source, line):
