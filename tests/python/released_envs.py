@@ -1,9 +1,10 @@
-"""The environment of a run in tests/fixtures/released."""
+"""The environments of runs in tests/fixtures/released."""
 
 import gymnasium
-import numpy as np
+from gymnasium import spaces
 
-from spaced_envs import OFFSET_CHOICE, Spaced
+from spaced_envs import MIXED, NUMBERS, OFFSET_CHOICE, Spaced, picture
 
-PICTURE = gymnasium.spaces.Box(0, 255, (6, 6, 1), np.uint8)
-gymnasium.register("Picture-v0", lambda: Spaced(PICTURE, OFFSET_CHOICE))
+SIGHTS = spaces.Dict(dials=NUMBERS, gear=OFFSET_CHOICE, view=picture(6, 6, 1))
+gymnasium.register("Picture-v0", lambda: Spaced(picture(6, 6, 1), OFFSET_CHOICE))
+gymnasium.register("Sights-v0", lambda: Spaced(SIGHTS, MIXED))

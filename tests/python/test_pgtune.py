@@ -13,6 +13,7 @@ import pytest
 import yaml
 
 from conftest import ROOT, Command
+from released import holding, label, unpack
 from staging import PASSWORD, Server, open_folder, program, wait_until
 
 BRIEFLY = ("--seconds", 0.05, "--trials", 2, "--rounds", 0, "--method", "random")
@@ -249,6 +250,26 @@ def test_restore_undoes_a_killed_run(pgtune, server, on_server, tmp_path):
     journal.write_text(text)
     assert "as it was found" in pgtune("--restore").stderr
     assert "nothing to restore" in pgtune("--restore", "runs/killed").stderr
+
+
+@pytest.mark.parametrize("stored", holding("journal.yaml"), ids=label)
+def test_a_released_run_is_undone_resumed_and_learned_from(pgtune, server, on_server, stored):
+    run = unpack(stored, pgtune.folder / "stored")
+    system_id = server("SELECT system_identifier FROM pg_control_system()")
+    for file in run.glob("*.yaml"):
+        text = file.read_text().replace("/SERVER", str(server.home))
+        file.write_text(re.sub("system_id: .*", f"system_id: {system_id}", text))
+    server("ALTER SYSTEM SET work_mem = '33MB'", "SELECT pg_reload_conf()")
+    assert "as it was found" in pgtune("--restore", run).stderr
+    assert server("SHOW work_mem") == "5MB"
+
+    earlier = rows(run / "trials.csv")
+    pgtune(
+        *on_server, "--workload", "select.sql", "--knobs", run / "knobs.yaml", "--warm-start", run
+    )
+    assert rows(pgtune.folder / "run/warm-start.csv") == earlier
+    assert pgtune.json("--resume", run, "--trials", 3, "--yes")["trials"] == 3
+    assert rows(run / "trials.csv")[: len(earlier)] == earlier
 
 
 def test_restore_removes_the_throwaway_server_of_a_killed_run(pgtune, temporary, tmp_path):
