@@ -40,6 +40,8 @@ typedef struct {
     double return_mean;
     /* Of as many episodes in which the top's subgoals are drawn at random from all that it set. */
     double shuffled_return_mean;
+    /* The share of each that met the goal, be it the task's or the option's; NaN without one. */
+    double success_rate, shuffled_success_rate;
 } trop_explanation;
 
 typedef struct {

@@ -73,7 +73,8 @@ static trop_status init(trop_learner *learner)
 {
     hac *m = (hac *)learner;
     trop_settings_read(learner->settings, &own_options, &m->options);
-    return trop_levels_init(&m->levels, &(trop_levels_plan){learn_from, {&trop_ddpg}});
+    TROP_TRY(trop_levels_init(&m->levels, &(trop_levels_plan){learn_from, {&trop_ddpg}}));
+    return trop_subgoals_check_goal(&m->levels.hierarchy->subgoals);
 }
 
 #define ALL_OPTIONS(X) TROP_END_GOAL_OPTIONS(X) TROP_HAC_OPTIONS(X) TROP_NOISE_OPTIONS(X)

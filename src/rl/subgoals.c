@@ -192,6 +192,20 @@ static trop_status choose_goal(trop_subgoals *s, const trop_settings *settings,
     return read_thresholds(s, settings, "goal_thresholds", s->goal_thresholds);
 }
 
+trop_status trop_subgoals_check_goal(const trop_subgoals *s)
+{
+    for (int i = 0; s->has_fixed_goal && i < s->size; i++) {
+        float beyond = fmaxf(s->low[i] - s->goal[i], s->goal[i] - s->high[i]);
+        if (!s->is_angle[i] && beyond > s->goal_thresholds[i])
+            return trop_fail(TROP_BAD_INPUT,
+                             "entry %d of goal is %s, but subgoals lie from %s to %s; move the "
+                             "goal, or widen subgoal_low and subgoal_high",
+                             i, trop_float_text(s->goal[i]).text, trop_float_text(s->low[i]).text,
+                             trop_float_text(s->high[i]).text);
+    }
+    return TROP_OK;
+}
+
 trop_status trop_subgoals_init(trop_subgoals *s, const trop_settings *settings,
                                const trop_spaces *spaces, bool needs_goal, const char *env_id)
 {

@@ -45,6 +45,9 @@ trop_status trop_subgoals_fit_options(trop_settings *settings, const trop_goals 
 trop_status trop_subgoals_init(trop_subgoals *subgoals, const trop_settings *settings,
                                const trop_spaces *spaces, bool needs_goal, const char *env_id);
 
+/* Refuses a fixed goal that is further outside the box than its threshold, and so out of reach. */
+trop_status trop_subgoals_check_goal(const trop_subgoals *subgoals);
+
 /* The subgoal that an observation meets exactly. */
 void trop_attained(const trop_subgoals *subgoals, const float *observation, float *subgoal);
 

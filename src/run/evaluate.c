@@ -54,6 +54,19 @@ trop_status trop_evaluator_choose(trop_evaluator *evaluator, trop_policy *policy
     return trop_policy_decide(policy, env->observation, 1, evaluator->memory, evaluator->action);
 }
 
+bool trop_has_success(const trop_policy *policy, const trop_env *env)
+{
+    return env->goals.size || trop_has_own_goal(policy);
+}
+
+bool trop_has_succeeded(const trop_policy *policy, const trop_env *env, bool had_succeeded)
+{
+    if (!trop_has_own_goal(policy))
+        return env->results.outcome[0] & TROP_SUCCEEDED;
+    const trop_hierarchy *h = policy->hierarchy;
+    return had_succeeded || trop_is_within(h, h->top, env->results.observation, h->subgoals.goal);
+}
+
 typedef struct {
     double total;
     int64_t length;
@@ -75,13 +88,7 @@ static trop_status play(trop_evaluator *evaluator, const trop_evaluation *e, epi
         out->total += env->results.reward[0];
         out->length++;
         out->has_ended = trop_ends_episode(env->results.outcome[0]);
-        if (trop_has_own_goal(e->policy)) {
-            const trop_hierarchy *h = e->policy->hierarchy;
-            out->has_succeeded |=
-                trop_is_within(h, h->top, env->results.observation, h->subgoals.goal);
-        } else {
-            out->has_succeeded = env->results.outcome[0] & TROP_SUCCEEDED;
-        }
+        out->has_succeeded = trop_has_succeeded(e->policy, env, out->has_succeeded);
     }
     return TROP_OK;
 }
@@ -100,7 +107,7 @@ trop_status trop_evaluate(trop_evaluator *evaluator, const trop_evaluation *eval
         spread += before * (e.total - score.return_mean);
         successes += e.has_succeeded;
     }
-    if (evaluator->env->goals.size || trop_has_own_goal(evaluation->policy))
+    if (trop_has_success(evaluation->policy, evaluator->env))
         evaluator->success_rate = successes / (double)score.episodes;
     score.return_std = sqrt(spread / (double)score.episodes);
     *out = score;

@@ -26,6 +26,13 @@ trop_status trop_evaluator_start(trop_evaluator *evaluator, const trop_policy *p
 /* Fills `action`. is_first says that the episode has had no transition yet. */
 trop_status trop_evaluator_choose(trop_evaluator *evaluator, trop_policy *policy, bool is_first);
 
+/* Whether episodes can succeed: the task has goals, or the policy, which may be NULL, has one. */
+bool trop_has_success(const trop_policy *policy, const trop_env *env);
+
+/* Whether the episode is a success after the step just taken. A task's goal counts if the last step
+ * meets it, and a policy's own if any does. */
+bool trop_has_succeeded(const trop_policy *policy, const trop_env *env, bool had_succeeded);
+
 typedef struct {
     trop_policy *policy; /* NULL acts at random. */
     int64_t episodes;

@@ -102,7 +102,12 @@ static trop_status decide(explainer *e, manner how, int64_t step)
     return trop_policy_to_env(e->policy, e->action, 1, e->action);
 }
 
-static trop_status play(explainer *e, manner how, double *total, bool *has_ended)
+typedef struct {
+    double total;
+    bool has_ended, has_succeeded;
+} episode;
+
+static trop_status play(explainer *e, manner how, episode *out)
 {
     static const trop_progress unknown = {.recent_return = NAN, .eval_return = NAN};
     const trop_hierarchy *h = e->h;
@@ -111,35 +116,41 @@ static trop_status play(explainer *e, manner how, double *total, bool *has_ended
     memset(e->state, 0, sizeof(float) * trop_state_size_of(e->policy));
     if (how == RECORDED)
         TROP_TRY(append(&e->observations, e->env->observation, bytes));
-    *has_ended = false;
-    for (int64_t step = 0; step < LONGEST_EPISODE && !*has_ended; step++) {
+    *out = (episode){0};
+    for (int64_t step = 0; step < LONGEST_EPISODE && !out->has_ended; step++) {
         if (trop_watch_is_due(&e->watch))
             TROP_TRY(trop_watch_report(&e->watch, &unknown));
         TROP_TRY(decide(e, how, step));
         TROP_TRY(trop_env_step(e->env, e->action));
-        *total += results->reward[0];
-        *has_ended = trop_ends_episode(results->outcome[0]);
+        out->total += results->reward[0];
+        out->has_succeeded = trop_has_succeeded(e->policy, e->env, out->has_succeeded);
+        out->has_ended = trop_ends_episode(results->outcome[0]);
         if (how == RECORDED)
             TROP_TRY(append(&e->observations, results->observation, bytes));
-        bool is_last = *has_ended || step + 1 == LONGEST_EPISODE;
+        bool is_last = out->has_ended || step + 1 == LONGEST_EPISODE;
         int ended = is_last ? h->top : trop_turns_ended(h, e->state, results->observation);
         for (int level = 1; how != SHUFFLED && level <= TROP_MIN(ended, h->top); level++)
             judge_subgoal(e, how, level, step + 1);
     }
     /* Some environments spend a step on restarting. */
-    bool is_owed = *has_ended && !(results->outcome[0] & TROP_RESTARTED);
+    bool is_owed = out->has_ended && !(results->outcome[0] & TROP_RESTARTED);
     return is_owed ? trop_env_step(e->env, e->action) : TROP_OK;
 }
 
 static trop_status play_all(explainer *e, const trop_explain_request *request, bool is_shuffled,
-                            double *mean)
+                            double *return_mean, double *success_rate)
 {
-    double total = 0;
+    double total = 0, successes = 0;
     int64_t played = 0;
     TROP_TRY(trop_env_reset(e->env, request->seed));
-    for (bool has_ended = true; has_ended && played < request->episodes; played++)
-        TROP_TRY(play(e, is_shuffled ? SHUFFLED : played ? TALLIED : RECORDED, &total, &has_ended));
-    *mean = total / (double)played;
+    for (episode last = {.has_ended = true}; last.has_ended && played < request->episodes;
+         played++) {
+        TROP_TRY(play(e, is_shuffled ? SHUFFLED : played ? TALLIED : RECORDED, &last));
+        total += last.total;
+        successes += last.has_succeeded;
+    }
+    *return_mean = total / (double)played;
+    *success_rate = trop_has_success(e->policy, e->env) ? successes / (double)played : NAN;
     return TROP_OK;
 }
 
@@ -263,8 +274,9 @@ static trop_status explain(explainer *e, const trop_env_source *env,
     e->action = TROP_NEW(&e->arena, float, spaces->action.size);
     e->random = trop_random_stream(request->seed, "shuffled subgoals");
     TROP_TRY(e->arena.status);
-    TROP_TRY(play_all(e, request, false, &e->shown.return_mean));
-    TROP_TRY(play_all(e, request, true, &e->shown.shuffled_return_mean));
+    TROP_TRY(play_all(e, request, false, &e->shown.return_mean, &e->shown.success_rate));
+    TROP_TRY(play_all(e, request, true, &e->shown.shuffled_return_mean,
+                      &e->shown.shuffled_success_rate));
     TROP_TRY(unroll_plan(e, request->observation));
     return publish(e);
 }

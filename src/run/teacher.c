@@ -33,6 +33,11 @@ trop_status trop_teaching_start(trop_teaching *teaching, trop_store *store, cons
 {
     if (!teaching->is_needed)
         return TROP_OK;
+    if (actor->policy->plan.kind == TROP_CLONED_LEVELS && actor->levels->options.teacher_share == 0)
+        return trop_fail(TROP_BAD_INPUT,
+                         "teacher_share is 0, but %s learns only from the turns that its teacher "
+                         "plays; give a chance above 0",
+                         actor->policy->plan.algorithm);
     const trop_spaces *spaces = &actor->policy->spaces;
     int64_t streams = actor->plan.streams;
     teaching->labels = TROP_NEW(&store->arena, float, streams * spaces->action.size);
@@ -74,7 +79,7 @@ trop_status trop_teaching_check(const trop_teaching *teaching)
     if (!teaching->is_needed || teaching->may_be_absent || has_teacher(teaching))
         return TROP_OK;
     return trop_fail(TROP_BAD_INPUT,
-                     "%s has no teacher; name a run with the option teacher, or give a function "
+                     "%s has no teacher; name a run (--teacher RUN), or give a function "
                      "(again, after loading) in Python or by trop_agent_set_teacher",
                      teaching->student);
 }

@@ -46,10 +46,22 @@ def test_success_is_that_of_a_goal_from_the_options(native):
     """Left alone, the pendulum swings through the bottom, and never turns this fast at the top."""
     for goal, thresholds, rate in [("3.14,0", "1,9", 1), ("0,7.9", "0.01,0.01", 0)]:
         aim = "--goal", goal, "--goal-thresholds", thresholds
-        assert (
-            native.json("train", "hac", "GoalPendulum-v0", *aim, "--steps", 1)["success_rate"]
-            == rate
-        )
+        trained = native.json("train", "hac", "GoalPendulum-v0", *aim, "--steps", 1)
+        assert trained["success_rate"] == rate
+        explained, scored = (native.json(word, trained["run"]) for word in ("explain", "eval"))
+        assert explained["success_rate"] == scored["success_rate"] == pytest.approx(rate, abs=0.2)
+        assert explained["shuffled_success_rate"] == pytest.approx(rate, abs=0.2)
+    assert "goal was met in 0% of episodes" in native("explain", trained["run"]).stdout
+
+
+def test_what_could_never_learn_is_refused(native, teacher):
+    aim = "--goal", "0,8.3", "--steps", 1, "--goal-thresholds"
+    said = native("train", "hac", "GoalPendulum-v0", *aim, "1,0.2", status=2).stderr
+    assert "entry 1 of goal is 8.3, but subgoals lie from -8 to 8" in said
+    native("train", "hac", "GoalPendulum-v0", *aim, "1,0.4")
+    untaught = CAR, "--teacher", teacher, "--teacher-share", 0, "--steps", 1, *TINY
+    assert "teacher_share is 0" in native("train", "hdagger", *untaught, status=2).stderr
+    native("train", "hac-teacher", *untaught)
 
 
 def test_a_gymnasium_task_supplies_its_own_goal_box_and_thresholds():

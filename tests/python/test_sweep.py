@@ -50,6 +50,13 @@ def test_it_prunes_beats_a_poor_start_and_writes_a_config(script, native, tmp_pa
     assert result["return_mean"] == pytest.approx(sum(returns) / 2)
 
 
+def test_a_goal_from_the_options_is_judged_by_its_success(script, tmp_path):
+    aim = "--goal", "-1,0,0", "--goal-thresholds", "1,2,9"  # The lower half, where it must fall.
+    few = "--steps", 8, "--trials", 1, "--trial-seeds", 1, "--final-seeds", 1, "--out", "sweep"
+    assert script.json("sweep", "hac", "Pendulum-v1", *aim, *few)["success_rate"] == 1
+    assert table(tmp_path / "sweep")[0]["success_rate"] == "1"
+
+
 def test_a_search_that_is_stopped_and_resumed_ends_the_same(script, tmp_path):
     whole = script.json(*QUICK, "--trials", 12, "--out", "whole")
     for number, status, line in [(signal.SIGKILL, -9, "3/12"), (signal.SIGINT, 130, "7/12")]:

@@ -121,12 +121,17 @@ def _flags(search: Search, trial: FrozenTrial) -> str:
     return " ".join(f"{name}={value}" for name, value in chosen.items()) or "the starting options"
 
 
+def _measure(search: Search) -> str:
+    return search.measure.removesuffix("_mean")
+
+
 def _outcome(trial: FrozenTrial) -> str:
     return "failed" if "error" in trial.user_attrs else trial.state.name.lower()
 
 
 def _describe(search: Search, trial: FrozenTrial) -> str:
-    result = f"return {trial.value:.5g}" if trial.state == TrialState.COMPLETE else _outcome(trial)
+    is_complete = trial.state == TrialState.COMPLETE
+    result = f"{_measure(search)} {trial.value:.5g}" if is_complete else _outcome(trial)
     cause = f"\n    {trial.user_attrs['error']}" if "error" in trial.user_attrs else ""
     return f"{result:<15} {_flags(search, trial)}{cause}"
 
@@ -138,18 +143,19 @@ def _confirm(search: Search, trial: FrozenTrial, seeds: int, say: Say) -> float:
         say(f"on fresh seeds  failed: {_flags(search, trial)}\n    {error}")
         return -math.inf
     mean, deviation = statistics.fmean(returns), statistics.pstdev(returns)
-    say(f"on {seeds} fresh seeds  return {mean:.5g} +/- {deviation:.3g}  {_flags(search, trial)}")
+    result = f"{_measure(search)} {mean:.5g} +/- {deviation:.3g}"
+    say(f"on {seeds} fresh seeds  {result}  {_flags(search, trial)}")
     return mean
 
 
 def _write_table(search: Search, path: Path) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
-        table = csv.DictWriter(file, ["trial", "state", "return", *search.space])
+        table = csv.DictWriter(file, ["trial", "state", _measure(search), *search.space])
         table.writeheader()
         for number, trial in enumerate(search.finished(), 1):
             values = {name: search.base[name] for name in search.space}
             score = "" if trial.value is None else f"{trial.value:.7g}"
-            result = {"trial": number, "state": _outcome(trial), "return": score}
+            result = {"trial": number, "state": _outcome(trial), _measure(search): score}
             table.writerow(values | space.as_options(trial, search.base) | result)
 
 
@@ -171,10 +177,10 @@ def _conclude(
         "config": str(config),
         "trials": len(finished),
         "pruned": sum(_outcome(trial) == "pruned" for trial in finished),
-        "return_mean": score,
-        "start_return_mean": start if math.isfinite(start) else None,
+        search.measure: score,
+        f"start_{search.measure}": start if math.isfinite(start) else None,
         "options": chosen,
         "text": f"best of {len(finished)} trials: {_flags(search, winner)}\n"
-        f"return {score:.5g} on fresh seeds{against}\n"
+        f"{_measure(search)} {score:.5g} on fresh seeds{against}\n"
         f"to use it: tropism train {search.algorithm} --config {shlex.quote(str(config))}",
     }

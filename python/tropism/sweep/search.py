@@ -34,6 +34,11 @@ class Search:
     space: Space
     seed: int
 
+    @property
+    def measure(self) -> str:
+        """The field of a Score to raise. A goal from the options has no part in the return."""
+        return "return_mean" if self.base.get("goal", "auto") == "auto" else "success_rate"
+
     def finished(self) -> list[FrozenTrial]:
         return self.study.get_trials(False, (TrialState.COMPLETE, TrialState.PRUNED))
 
@@ -101,7 +106,7 @@ class Search:
         ) as model:
 
             def score() -> float:
-                return model.evaluate(episodes=episodes, seed=seed).return_mean
+                return float(getattr(model.evaluate(episodes=episodes, seed=seed), self.measure))
 
             def on_steps(progress: Progress) -> None:
                 if look and (looks := progress.steps // period) < LOOKS_PER_RUN:
