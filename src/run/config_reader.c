@@ -42,7 +42,7 @@ trop_status trop_config_text(trop_config_reader *reader, const trop_yaml *node, 
 trop_status trop_config_set_text(trop_config_reader *reader, const char *option, const char *text)
 {
     trop_settings *settings = &reader->options->settings;
-    TROP_TRY(trop_settings_set(settings, option, text));
+    TROP_TRY(trop_options_set(reader->options, option, text));
     int *line = &reader->set_on_line[trop_settings_find(settings, option) - settings->list];
     if (*line)
         return trop_fail(TROP_BAD_INPUT, "%s is also set on line %d; keep one", option, *line);

@@ -27,15 +27,26 @@ static const char *const changeable[] = {"steps",         "device",
                                          "log_freq",      "checkpoint_seconds",
                                          "cosine_decay",  "ray"};
 
+static bool has_value(const trop_options *options, const char *name, const char *value)
+{
+    const char *own = trop_options_get(options, name);
+    double a, b;
+    return own && (strcmp(own, value) == 0 ||
+                   (trop_parse_number(own, &a) && trop_parse_number(value, &b) && a == b));
+}
+
 static trop_status make_change(reopening *r, const char *change)
 {
     int length = (int)strcspn(change, "=");
     const char *name = trop_arena_print(&r->arena, "%.*s", length, change);
+    const char *value = change + length + (change[length] == '=');
     TROP_TRY(r->arena.status);
+    if (has_value(r->options, name, value))
+        return TROP_OK;
     char list[512] = "";
     for (int i = 0; i < TROP_COUNT(changeable); i++) {
         if (trop_same_name(name, changeable[i]))
-            return trop_options_set(r->options, name, change + length + (change[length] == '='));
+            return trop_options_set(r->options, name, value);
         trop_append(list, sizeof list, "%s%s", i ? ", " : "", changeable[i]);
     }
     return trop_fail(TROP_BAD_INPUT,

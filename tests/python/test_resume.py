@@ -204,6 +204,12 @@ def test_a_bad_checkpoint_is_refused_and_left_alone(native, tmp_path, damage, ca
     assert contents_of(tmp_path) == before
 
 
+def test_a_fixed_option_may_be_repeated_unchanged(native):
+    native("train", "impala", "CartPole-v1", "--actors", 2, "--steps", 100, "--out", "run")
+    assert native.json("resume", "run", "--actors", "2.0", "--steps", 3000)["steps"] >= 3000
+    assert "mid-run" in native("resume", "run", "--actors", 3, status=2).stderr
+
+
 def test_what_cannot_be_resumed_is_named(native, tmp_path):
     assert "No such file" in native("resume", "run", status=2).stderr
     assert "holds no run" in native("resume", ".", status=2).stderr

@@ -15,6 +15,7 @@ TEST(flat_keys_are_options)
 TEST(a_fault_is_refused_by_name_and_line)
 {
     assert_refused("sac", "tau: 0.1\n\ngama: 0.9\n", "line 3: sac has no option \"gama\"");
+    assert_refused("ppo", "actors: 4\n", "no option \"actors\"; leave it out, or use dqn");
     assert_refused("sac", "tau: 0.1\ngamma: 0,9\n", "line 2: gamma is 0,9");
     assert_refused("sac", "gamma: [0.9, 0.8]\n", "line 1: gamma is 0.9,0.8");
     assert_refused("sac", "gamma: {a: 1}\n", "gamma holds keys");
