@@ -19,12 +19,6 @@ const char *last_name_of(const char *file)
     return slash ? slash + 1 : file;
 }
 
-bool is_folder(const char *file)
-{
-    struct stat info;
-    return stat(file, &info) == 0 && S_ISDIR(info.st_mode);
-}
-
 trop_status read_text(trop_arena *arena, const char *file, char **text)
 {
     trop_bytes bytes;

@@ -12,7 +12,6 @@ typedef struct {
 
 path path_in(const char *folder, const char *name);
 const char *last_name_of(const char *file);
-bool is_folder(const char *file);
 
 /* UTF-8 text of at most 4 MiB, without its byte order mark. */
 trop_status read_text(trop_arena *arena, const char *file, char **text);

@@ -5,6 +5,7 @@
 #include "cluster.h"
 #include "conf.h"
 #include "folder.h"
+#include "pending.h"
 #include "run.h"
 #include "signals.h"
 #include "survey.h"
@@ -47,13 +48,24 @@ static trop_status reach_users_server(run *r)
     return pin_address(r);
 }
 
+static trop_status write_journal(run *r)
+{
+    bool is_first = !r->has_journal;
+    /* A throwaway server's folder is to be removed even if this fails. */
+    r->has_journal |= r->server.cluster != NULL;
+    TROP_TRY(journal_save(&r->journal, &r->server, r->options->out));
+    r->has_journal = true;
+    if (is_first)
+        pending_add(r->options->out);
+    return TROP_OK;
+}
+
 static trop_status make_throwaway_server(run *r)
 {
     server *s = &r->server;
     fputs("Making a throwaway server.\n", stderr);
     TROP_TRY(cluster_reserve(r->arena, &s->cluster));
-    r->has_journal = true;
-    TROP_TRY(journal_save(&r->journal, s, r->options->out));
+    TROP_TRY(write_journal(r));
     TROP_TRY(cluster_create(r->arena, s->cluster, &s->dsn));
     return server_connect(s);
 }
@@ -100,7 +112,7 @@ static trop_status inherit_from(run *r, const char *source)
 {
     if (trop_same_name(source, "none"))
         return TROP_OK;
-    if (!is_folder(source))
+    if (!trop_is_folder(source))
         return experience_load(&r->experience, source, &r->knobs);
     TROP_TRY(load_if_there(r, source, WARM_START_FILE));
     return experience_load(&r->experience, path_in(source, TRIALS_FILE).text, &r->knobs);
@@ -146,12 +158,12 @@ static trop_status journal_server(run *r)
     server *s = &r->server;
     bool needs_schema = !s->cluster && workload_has_own_tables(&r->workload);
     TROP_TRY(journal_fill(&r->journal, r->arena, s, &r->knobs, needs_schema));
-    TROP_TRY(s->cluster ? TROP_OK : journal_check_none_pending(&r->journal, r->options->out));
+    TROP_TRY(s->cluster ? TROP_OK
+                        : journal_check_none_pending(&r->journal, r->arena, r->options->out));
     TROP_TRY(run_get_consent(r));
     TROP_TRY(server_reach(s, 0));
     TROP_TRY(options_save(r->options, path_in(r->options->out, OPTIONS_FILE).text));
-    TROP_TRY(journal_save(&r->journal, s, r->options->out));
-    r->has_journal = true;
+    TROP_TRY(write_journal(r));
     return needs_schema ? alter_create_schema(s, &r->journal) : TROP_OK;
 }
 

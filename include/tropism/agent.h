@@ -14,6 +14,10 @@ TROP_API trop_status trop_agent_create(const trop_options *options, const trop_e
                                        trop_agent **out);
 TROP_API void trop_agent_free(trop_agent *agent); /* Saves nothing. NULL is allowed. */
 
+/* Fails if learning could not start, as for want of a teacher. Learning asks this itself; ask it
+ * earlier so as not to make or overwrite a folder in vain. */
+TROP_API trop_status trop_agent_check_ready(const trop_agent *agent);
+
 /* From now on, keeps the run in this folder: its config, policies, checkpoint, logs and curve. A
  * folder that holds a run is refused, unless that is to be overwritten. */
 TROP_API trop_status trop_agent_keep_run(trop_agent *agent, const char *folder, bool overwrite);
@@ -35,7 +39,11 @@ TROP_API trop_status trop_agent_restart_episodes(trop_agent *agent);
 TROP_API trop_status trop_agent_evaluate(trop_agent *agent, const trop_watcher *watcher,
                                          trop_score *out);
 
-/* The share of that evaluation's episodes that ended with their goal met; NaN without goals. */
+/* Learns up to the option steps, and then evaluates; the log gets one row for both. */
+TROP_API trop_status trop_agent_finish(trop_agent *agent, const trop_watcher *watcher,
+                                       trop_score *out);
+
+/* The share of the last evaluation's episodes that ended with their goal met; NaN without goals. */
 TROP_API double trop_agent_success_rate(const trop_agent *agent);
 
 /* Each belongs to the agent. */
@@ -55,7 +63,7 @@ TROP_API trop_status trop_agent_save(trop_agent *agent, const char *folder, bool
  * If env or its id is NULL, the environment is the run's own, opened through env's provider.
  * changes is NULL, or "NAME=VALUE"s that end with NULL, for the options that may change in
  * mid-run: steps, device, threads, ray, learning_rate, and those that say when to evaluate, log,
- * save and stop. */
+ * save and stop. Any other may only repeat its value. */
 TROP_API trop_status trop_agent_load(const char *folder, const trop_env_source *env,
                                      const char *const *changes, trop_agent **out);
 

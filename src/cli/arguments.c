@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -89,6 +90,40 @@ trop_status trop_take_output(trop_command *command, const char *name, const char
     return TROP_OK;
 }
 
+trop_status trop_take_seed(trop_command *command, uint64_t *seed)
+{
+    return trop_take_option(command, &(trop_option){TROP_OPTION_INT, "seed", "0", 0, 9e15}, seed);
+}
+
+trop_status trop_take_all(trop_command *command, const char *name, const char *const **out)
+{
+    const char **values = TROP_NEW(&command->arena, const char *, command->flag_count + 1);
+    TROP_TRY(command->arena.status);
+    *out = values;
+    for (trop_flag *flag = command->flags; flag < command->flags + command->flag_count; flag++) {
+        if (!trop_same_name(flag->name, name))
+            continue;
+        if (!flag->value || !*flag->value)
+            return trop_fail(TROP_BAD_INPUT, "--%s needs a value after it", flag->name);
+        flag->is_taken = true;
+        *values++ = flag->value;
+    }
+    return TROP_OK;
+}
+
+trop_status trop_take_rest(trop_command *command, const char *const **out)
+{
+    const char **rest = TROP_NEW(&command->arena, const char *, command->flag_count + 1);
+    *out = rest;
+    for (int i = 0; rest && i < command->flag_count; i++) {
+        const trop_flag *flag = &command->flags[i];
+        if (!flag->is_taken)
+            *rest++ = trop_arena_print(&command->arena, "%s=%s", flag->name,
+                                       flag->value ? flag->value : "true");
+    }
+    return command->arena.status;
+}
+
 static void set_env_arg(const char **args, const char *arg)
 {
     size_t key = strcspn(arg, "=") + 1;
@@ -136,4 +171,18 @@ trop_status trop_refuse_other_flags(const trop_command *command)
                              subcommand->name, command->flags[i].name, subcommand->name,
                              subcommand->arguments, subcommand->flags);
     return TROP_OK;
+}
+
+const char *trop_shell_word(trop_arena *arena, const char *text)
+{
+    const char *word = "";
+    for (const char *c = text; *c && word; c++) {
+        bool is_plain = isalnum((unsigned char)*c) || *c & 0x80 || strchr("/._-+=:,@", *c);
+        word = trop_arena_print(arena,
+                                *c == '\n' ? "%s'%c'"
+                                : is_plain ? "%s%c"
+                                           : "%s\\%c",
+                                word, *c);
+    }
+    return word ? word : "RUN";
 }

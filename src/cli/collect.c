@@ -10,13 +10,12 @@ typedef struct {
 static trop_status play(trop_command *command, holdings *held)
 {
     static const trop_option steps = {TROP_OPTION_INT, "steps", NULL, 1, 1e15},
-                             seed = {TROP_OPTION_INT, "seed", "0", 0, 9e15},
                              noise = {TROP_OPTION_REAL, "noise", "0", 0, 100},
                              epsilon = {TROP_OPTION_REAL, "epsilon", "0", 0, 1};
     trop_collection plan = {0};
     bool is_quiet;
     TROP_TRY(trop_take_option(command, &steps, &plan.steps));
-    TROP_TRY(trop_take_option(command, &seed, &plan.seed));
+    TROP_TRY(trop_take_seed(command, &plan.seed));
     TROP_TRY(trop_take_option(command, &noise, &plan.noise));
     TROP_TRY(trop_take_option(command, &epsilon, &plan.epsilon));
     TROP_TRY(trop_take_switch(command, "quiet", &is_quiet));

@@ -45,11 +45,10 @@ struct trop_command {
     json_t *json; /* NULL without --json; else the one object to print in their place. */
 };
 
-extern const trop_subcommand trop_train_command, trop_eval_command, trop_act_command,
-    trop_check_command, trop_list_command, trop_help_command;
-extern const trop_subcommand trop_plot_command, trop_resume_command, trop_export_command;
-extern const trop_subcommand trop_import_command, trop_sweep_command, trop_explain_command;
-extern const trop_subcommand trop_collect_command, trop_inspect_command, trop_convert_command;
+extern const trop_subcommand trop_train_command, trop_resume_command, trop_eval_command,
+    trop_act_command, trop_export_command, trop_import_command, trop_plot_command,
+    trop_explain_command, trop_sweep_command, trop_collect_command, trop_inspect_command,
+    trop_convert_command, trop_check_command, trop_list_command, trop_help_command;
 extern const trop_subcommand *const trop_subcommands[]; /* Ends with NULL. */
 
 trop_status trop_find_subcommand(const char *name, const trop_subcommand **out);
@@ -64,9 +63,15 @@ const trop_flag *trop_peek_flag(const trop_command *command, const char *name);
 trop_status trop_take_option(trop_command *command, const trop_option *option, void *value);
 trop_status trop_take_text(trop_command *command, const char *name, const char **value);
 trop_status trop_take_switch(trop_command *command, const char *name, bool *value);
+trop_status trop_take_seed(trop_command *command, uint64_t *seed);
 /* The path of a file to write, which must have this ending: so a slip cannot replace an input. */
 trop_status trop_take_output(trop_command *command, const char *name, const char *ending,
                              const char **path);
+
+/* Each gives a list that ends with NULL: the value of every flag of this name; and NAME=VALUE for
+ * every flag that has not been taken. */
+trop_status trop_take_all(trop_command *command, const char *name, const char *const **out);
+trop_status trop_take_rest(trop_command *command, const char *const **out);
 
 /* The arguments in `earlier`, which may be NULL, as each --env-arg changes or adds to them. */
 trop_status trop_take_env_args(trop_command *command, const char *const *earlier,
@@ -77,6 +82,15 @@ trop_status trop_take_player(trop_command *command, trop_policy **policy, trop_e
 
 /* Fails if a flag has not been taken. */
 trop_status trop_refuse_other_flags(const trop_command *command);
+
+/* Whether a path or an address is given: it is neither NULL nor "none". */
+static inline bool trop_is_named(const char *value)
+{
+    return value && !trop_same_name(value, "none");
+}
+
+/* A run's folder as a user would have to type it. */
+const char *trop_shell_word(trop_arena *arena, const char *text);
 
 /* Makes runs/ALGORITHM-ENVIRONMENT-N, for the first N that no other run has made. */
 trop_status trop_make_new_folder(trop_command *command, const char *algorithm, const char *env_id,
@@ -90,7 +104,9 @@ bool trop_is_stop_requested(void);
 trop_status trop_serve_keeping_signals(void *host, const char *job, const char *request,
                                        const char **reply);
 
-/* Adds to the JSON result, if there is one. A number that is not finite is null. */
+/* In JSON, a number that is not finite is null. */
+json_t *trop_json_floats(const float *values, int count);
+/* Adds to the JSON result, if there is one. */
 void trop_put_number(trop_command *command, const char *key, double value);
 void trop_put_count(trop_command *command, const char *key, int64_t value);
 void trop_put_text(trop_command *command, const char *key, const char *value);

@@ -7,22 +7,6 @@
 #include "base/text.h"
 #include "format/file.h"
 
-trop_status trop_take_all(trop_command *command, const char *name, const char *const **out)
-{
-    const char **values = TROP_NEW(&command->arena, const char *, command->flag_count + 1);
-    TROP_TRY(command->arena.status);
-    *out = values;
-    for (trop_flag *flag = command->flags; flag < command->flags + command->flag_count; flag++) {
-        if (!trop_same_name(flag->name, name))
-            continue;
-        if (!flag->value || !*flag->value)
-            return trop_fail(TROP_BAD_INPUT, "--%s needs a value after it", flag->name);
-        flag->is_taken = true;
-        *values++ = flag->value;
-    }
-    return TROP_OK;
-}
-
 trop_status trop_open_named_data(trop_command *command, trop_dataset **out)
 {
     trop_env_source env = {.provider = command->provider};

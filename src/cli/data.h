@@ -12,9 +12,6 @@
     "  --env ENV             The environment that the data is of, whose spaces it must suit\n" \
     "  --env-arg KEY=VALUE   An argument for that; may be repeated"
 
-/* The values of every flag of this name, and then NULL. */
-trop_status trop_take_all(trop_command *command, const char *name, const char *const **out);
-
 /* Takes the flags above, refuses any others, and opens the command's words as one dataset. */
 trop_status trop_open_named_data(trop_command *command, trop_dataset **out);
 

@@ -20,10 +20,10 @@ static trop_status evaluate(trop_command *command, trop_policy **policy)
 
     const trop_option episodes_option = {TROP_OPTION_INT, "episodes", is_filmed ? "1" : "10", 1,
                                          1e9};
-    static const trop_option seed_option = {TROP_OPTION_INT, "seed", "0", 0, 9e15};
-    int64_t episodes, seed;
+    int64_t episodes;
+    uint64_t seed;
     TROP_TRY(trop_take_option(command, &episodes_option, &episodes));
-    TROP_TRY(trop_take_option(command, &seed_option, &seed));
+    TROP_TRY(trop_take_seed(command, &seed));
 
     trop_env_source env;
     TROP_TRY(trop_take_player(command, policy, &env));

@@ -2,11 +2,11 @@
 
 #include <math.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "format/file.h"
 
 enum { MOST_DECIMALS = 6 };
 
@@ -112,24 +112,21 @@ static void print_summary(FILE *out, const trop_explanation *e)
                    level, (long long)t->set, 100 * share(t->reached, t->set),
                    100 * share(t->far, t->set), 100 * share(t->far_and_reached, t->set));
     }
+    if (!isnan(e->success_rate))
+        trop_print(
+            out,
+            "the goal was met in %.0f%% of episodes; with the top's subgoals shuffled, in %.0f%%\n",
+            100 * e->success_rate, 100 * e->shuffled_success_rate);
     int decimals = trop_decimals(e->return_mean);
     trop_print(out, "return %.*f; with the top's subgoals shuffled, %.*f\n", decimals,
                e->return_mean, decimals, e->shuffled_return_mean);
-}
-
-static json_t *json_of_values(const float *values, int count)
-{
-    json_t *list = json_array();
-    for (int i = 0; i < count; i++)
-        json_array_append_new(list, json_real(values[i]));
-    return list;
 }
 
 static json_t *json_of_rows(const float *rows, int64_t count, int size)
 {
     json_t *list = json_array();
     for (int64_t row = 0; row < count; row++)
-        json_array_append_new(list, json_of_values(rows + row * size, size));
+        json_array_append_new(list, trop_json_floats(rows + row * size, size));
     return list;
 }
 
@@ -143,7 +140,7 @@ static void put_json(trop_command *command, const trop_explanation *e)
                               json_pack("{s:i, s:I, s:I, s:b, s:b, s:o}", "level", s->level, "step",
                                         (json_int_t)s->step, "steps", (json_int_t)s->steps, "far",
                                         s->is_far, "reached", s->is_reached, "values",
-                                        json_of_values(s->values, e->size + e->asks_reward)));
+                                        trop_json_floats(s->values, e->size + e->asks_reward)));
     for (int level = 1; level < e->levels; level++) {
         const trop_subgoal_tally *t = &e->tallies[level];
         json_array_append_new(levels,
@@ -154,12 +151,16 @@ static void put_json(trop_command *command, const trop_explanation *e)
     }
     json_object_update_new(command->json,
                            json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "entries", entries,
-                                     "thresholds", json_of_values(e->thresholds, e->size), "plan",
+                                     "thresholds", trop_json_floats(e->thresholds, e->size), "plan",
                                      json_of_rows(e->plan, e->plan_rows, e->size), "path",
                                      json_of_rows(e->path, e->path_rows, e->size), "subgoals",
                                      subgoals, "levels", levels));
     trop_put_number(command, "return_mean", e->return_mean);
     trop_put_number(command, "shuffled_return_mean", e->shuffled_return_mean);
+    if (isnan(e->success_rate))
+        return;
+    trop_put_number(command, "success_rate", e->success_rate);
+    trop_put_number(command, "shuffled_success_rate", e->shuffled_success_rate);
 }
 
 static trop_status draw(trop_command *command, trop_plan_picture picture,
@@ -167,8 +168,7 @@ static trop_status draw(trop_command *command, trop_plan_picture picture,
 {
     const trop_explanation *e = picture.explanation;
     const trop_subgoal_tally *top = &e->tallies[e->levels - 1];
-    struct stat run;
-    if (!path && stat(command->words[0], &run) == 0 && S_ISDIR(run.st_mode))
+    if (!path && trop_is_folder(command->words[0]))
         path = trop_arena_print(&command->arena, "%s/plan.svg", command->words[0]);
     else if (!path)
         path = "plan.svg";
@@ -188,15 +188,13 @@ static trop_status draw(trop_command *command, trop_plan_picture picture,
 static trop_status explain(trop_command *command, trop_policy **policy, trop_explanation **e)
 {
     static const trop_option episodes_option = {TROP_OPTION_INT, "episodes", "10", 1, 1e6};
-    static const trop_option seed_option = {TROP_OPTION_INT, "seed", "0", 0, 9e15};
     static const trop_option axes_option = {TROP_OPTION_INTS, "axes", "auto", 0, 1e9};
     trop_explain_request request = {0};
     trop_env_source env;
     trop_ints axes;
-    int64_t seed;
     const char *path = NULL;
     TROP_TRY(trop_take_option(command, &episodes_option, &request.episodes));
-    TROP_TRY(trop_take_option(command, &seed_option, &seed));
+    TROP_TRY(trop_take_seed(command, &request.seed));
     TROP_TRY(trop_take_option(command, &axes_option, &axes));
     TROP_TRY(trop_take_output(command, "out", ".svg", &path));
     TROP_TRY(trop_take_player(command, policy, &env));
@@ -208,7 +206,6 @@ static trop_status explain(trop_command *command, trop_policy **policy, trop_exp
 
     trop_display display;
     trop_watcher watcher = trop_display_start(&display, true);
-    request.seed = seed;
     TROP_TRY(trop_policy_explain(*policy, &env, &request, &watcher, e));
     trop_plan_picture picture = {*e, .has_path = !request.observation};
     TROP_TRY(choose_axes(*e, axes, picture.axes));

@@ -18,6 +18,13 @@ static trop_status export_c(trop_command *command, trop_policy **policy, const c
     return TROP_OK;
 }
 
+static trop_status export_onnx(trop_command *command, const char *path)
+{
+    static const trop_job job = {"export_onnx", "export --format onnx", "onnx"};
+    return trop_ask_host(command, &job,
+                         json_pack("{s:s, s:s}", "run", command->words[0], "out", path));
+}
+
 static trop_status run_command(trop_command *command)
 {
     static const trop_option format_option = {TROP_OPTION_CHOICE, "format", .choices = "c|onnx"};
@@ -33,7 +40,7 @@ static trop_status run_command(trop_command *command)
     if (format == AS_ONNX && name)
         return trop_fail(TROP_BAD_INPUT, "--name is for --format c; leave it out");
     if (format == AS_ONNX)
-        return trop_export_onnx(command, command->words[0], path);
+        return export_onnx(command, path);
 
     trop_policy *policy = NULL;
     trop_status status = export_c(command, &policy, path, name);

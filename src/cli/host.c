@@ -56,17 +56,6 @@ json_t *trop_json_texts(const char *const *texts)
     return array;
 }
 
-trop_status trop_export_onnx(trop_command *command, const char *run, const char *path)
-{
-    static const trop_job job = {"export_onnx", "export --format onnx", "onnx"};
-    return trop_ask_host(command, &job, json_pack("{s:s, s:s}", "run", run, "out", path));
-}
-
-static bool names_ray(const char *ray)
-{
-    return ray && !trop_same_name(ray, "none");
-}
-
 static const trop_cluster *cluster_of(const trop_command *command)
 {
     return command->host ? command->host->cluster : NULL;
@@ -74,7 +63,7 @@ static const trop_cluster *cluster_of(const trop_command *command)
 
 bool trop_belongs_on_ray(const trop_command *command, const char *ray)
 {
-    return names_ray(ray) && !cluster_of(command);
+    return trop_is_named(ray) && !cluster_of(command);
 }
 
 trop_status trop_place_learner(trop_command *command, const char *ray, const char *folder)
@@ -95,7 +84,7 @@ trop_status trop_place_learner(trop_command *command, const char *ray, const cha
 
 trop_status trop_lend_cluster(const trop_command *command, trop_agent *agent)
 {
-    if (!names_ray(trop_options_get(trop_agent_options(agent), "ray")))
+    if (!trop_is_named(trop_options_get(trop_agent_options(agent), "ray")))
         return TROP_OK;
     return trop_agent_use_cluster(agent, cluster_of(command));
 }

@@ -17,8 +17,6 @@ trop_status trop_ask_host(trop_command *command, const trop_job *job, json_t *re
 /* A list that ends with NULL, as a JSON array. */
 json_t *trop_json_texts(const char *const *texts);
 
-trop_status trop_export_onnx(trop_command *command, const char *run, const char *path);
-
 /* Whether a run whose option ray has this value, which may be NULL, must be trained elsewhere. */
 bool trop_belongs_on_ray(const trop_command *command, const char *ray);
 /* Has a learner on Ray run this whole command line, and print in its stead. folder may be NULL. */

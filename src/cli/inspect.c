@@ -14,14 +14,6 @@ static void add(tally *t, double value)
                  t->squares + value * value};
 }
 
-static json_t *bounds_to_json(const float *bounds, int size)
-{
-    json_t *list = json_array();
-    for (int i = 0; i < size; i++)
-        json_array_append_new(list, isfinite(bounds[i]) ? json_real(bounds[i]) : json_null());
-    return list;
-}
-
 static json_t *space_to_json(const trop_space *space, const trop_image *image)
 {
     json_t *json = json_pack("{s:s, s:s, s:i}", "name", space->name, "kind",
@@ -30,8 +22,8 @@ static json_t *space_to_json(const trop_space *space, const trop_image *image)
                                                             : "continuous",
                              "size", space->size);
     if (!image) {
-        json_object_set_new(json, "low", bounds_to_json(space->low, space->size));
-        json_object_set_new(json, "high", bounds_to_json(space->high, space->size));
+        json_object_set_new(json, "low", trop_json_floats(space->low, space->size));
+        json_object_set_new(json, "high", trop_json_floats(space->high, space->size));
     }
     return json;
 }

@@ -2,7 +2,6 @@
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/text.h"
 #include "cli/command.h"
@@ -13,12 +12,6 @@ typedef struct {
     const char **paths;
     int count;
 } listing;
-
-static bool is_folder(const char *path)
-{
-    struct stat info;
-    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
-}
 
 /* The entries that end so and are not hidden, in natural order. */
 static trop_status list(trop_arena *arena, const char *folder, const char *ending, listing *out)
@@ -66,7 +59,7 @@ static trop_status read_logs(const trop_plot *plot, listing logs, trop_returns *
 static trop_status find_logs(const trop_plot *plot, const char *const *path, listing *out)
 {
     *out = (listing){(const char **)path, 1};
-    return is_folder(*path) ? list(plot->arena, *path, log_name(plot), out) : TROP_OK;
+    return trop_is_folder(*path) ? list(plot->arena, *path, log_name(plot), out) : TROP_OK;
 }
 
 trop_status trop_plot_read_run(const trop_plot *plot, const char *path, trop_returns *out)
@@ -90,7 +83,7 @@ trop_status trop_plot_read_line(const trop_plot *plot, const char *path, trop_pl
     *out = (trop_plot_line){.runs = TROP_NEW(plot->arena, trop_returns, members.count + 1)};
     TROP_TRY(plot->arena->status);
     for (int i = 0; i < members.count; i++) {
-        if (!is_folder(members.paths[i]))
+        if (!trop_is_folder(members.paths[i]))
             continue;
         TROP_TRY(find_logs(plot, &members.paths[i], &logs));
         if (logs.count > 0)

@@ -2,9 +2,22 @@
 
 #include "cli/command.h"
 
+static json_t *json_of_number(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *trop_json_floats(const float *values, int count)
+{
+    json_t *list = json_array();
+    for (int i = 0; i < count; i++)
+        json_array_append_new(list, json_of_number(values[i]));
+    return list;
+}
+
 void trop_put_number(trop_command *command, const char *key, double value)
 {
-    json_object_set_new(command->json, key, isfinite(value) ? json_real(value) : json_null());
+    json_object_set_new(command->json, key, json_of_number(value));
 }
 
 void trop_put_count(trop_command *command, const char *key, int64_t value)

@@ -1,6 +1,6 @@
+#include "cli/finish.h"
 #include "cli/host.h"
 #include "cli/seeds.h"
-#include "cli/train.h"
 #include "format/yaml.h"
 
 /* The flag's, or else the run's, which is known without loading its replay. NULL if it has none. */
@@ -17,14 +17,8 @@ static const char *ray_of(trop_command *command, const char *folder)
 /* Each flag that has not been taken is a change to an option. */
 static trop_status reopen(trop_command *command, const char *folder, trop_agent **agent)
 {
-    const char **changes = TROP_NEW(&command->arena, const char *, command->flag_count + 1);
-    for (int i = 0, count = 0; changes && i < command->flag_count; i++) {
-        const trop_flag *flag = &command->flags[i];
-        if (!flag->is_taken)
-            changes[count++] = trop_arena_print(&command->arena, "%s=%s", flag->name,
-                                                flag->value ? flag->value : "");
-    }
-    TROP_TRY(command->arena.status);
+    const char *const *changes;
+    TROP_TRY(trop_take_rest(command, &changes));
     return trop_agent_resume(folder, &(trop_env_source){.provider = command->provider}, changes,
                              agent);
 }

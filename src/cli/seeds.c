@@ -1,78 +1,22 @@
-/* Reads --seeds, or finds those of a group, and plans a run for each. */
+/* Plans a run for each seed of a group, new or resumed. */
 #include "cli/seeds.h"
 
-#include <ctype.h>
-#include <dirent.h>
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/maths.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "cli/seed_list.h"
 #include "format/file.h"
-
-enum { MOST_SEEDS = 1000 };
-#define LARGEST_SEED 9000000000000000
-
-typedef struct {
-    int64_t values[MOST_SEEDS];
-    int count;
-} seed_list;
-
-/* Takes a number and the spaces around it. */
-static bool take_seed(const char **text, int64_t *seed)
-{
-    char *end = (char *)*text + strspn(*text, " ");
-    if (!isdigit((unsigned char)*end))
-        return false;
-    *seed = strtoll(end, &end, 10);
-    *text = end + strspn(end, " ");
-    return *seed <= LARGEST_SEED;
-}
-
-static trop_status add_range(seed_list *seeds, int64_t first, int64_t last)
-{
-    if (last - first >= MOST_SEEDS - seeds->count)
-        return trop_fail(TROP_BAD_INPUT, "--seeds names over %d seeds, which is the most",
-                         MOST_SEEDS);
-    for (int i = 0; i < seeds->count; i++)
-        if (seeds->values[i] >= first && seeds->values[i] <= last)
-            return trop_fail(TROP_BAD_INPUT, "--seeds names %lld twice; name each seed once",
-                             (long long)seeds->values[i]);
-    for (int64_t seed = first; seed <= last; seed++)
-        seeds->values[seeds->count++] = seed;
-    return TROP_OK;
-}
-
-static trop_status parse_seeds(const char *text, seed_list *seeds)
-{
-    int64_t first, last;
-    for (const char *at = text; take_seed(&at, &first); at++) {
-        last = first;
-        if (*at == '-') {
-            at++;
-            if (!take_seed(&at, &last) || last < first)
-                break;
-        }
-        TROP_TRY(add_range(seeds, first, last));
-        if (*at == '\0')
-            return TROP_OK;
-        if (*at != ',')
-            break;
-    }
-    return trop_fail(TROP_BAD_INPUT,
-                     "--seeds is \"%s\", but must be whole numbers up to 9e15, or rising ranges of "
-                     "them, with commas between: 1-10, or 1,3,5-7",
-                     text);
-}
 
 static trop_status choose_jobs(trop_command *command, trop_seed_group *group)
 {
     int64_t jobs = 0;
-    TROP_TRY(trop_take_option(command, &(trop_option){TROP_OPTION_INT, "jobs", NULL, 1, MOST_SEEDS},
-                              &jobs));
+    TROP_TRY(trop_take_option(
+        command, &(trop_option){TROP_OPTION_INT, "jobs", NULL, 1, TROP_MOST_SEEDS}, &jobs));
     const trop_flag *flag = trop_peek_flag(command, "threads");
     double threads;
     if (!flag || !flag->value || !trop_parse_number(flag->value, &threads) || !(threads >= 1))
@@ -83,13 +27,8 @@ static trop_status choose_jobs(trop_command *command, trop_seed_group *group)
     return TROP_OK;
 }
 
-static bool holds_a_run(trop_command *command, const char *folder)
-{
-    const char *config = trop_arena_print(&command->arena, "%s/config.yaml", folder);
-    return config && trop_path_exists(config);
-}
-
-static trop_status name_runs(trop_seed_group *group, const char *folder, const seed_list *seeds)
+static trop_status name_runs(trop_seed_group *group, const char *folder,
+                             const trop_seed_list *seeds)
 {
     trop_arena *arena = &group->command->arena;
     int length = (int)strlen(folder);
@@ -109,12 +48,12 @@ static trop_status check_folders(const trop_seed_group *group)
     trop_command *command = group->command;
     bool overwrite;
     TROP_TRY(trop_take_switch(command, "overwrite", &overwrite));
-    if (holds_a_run(command, group->folder))
+    if (trop_holds_a_run(command, group->folder))
         return trop_fail(TROP_BAD_INPUT,
                          "%s holds a single run; choose another folder for a group of seeds",
                          group->folder);
     for (int i = 0; !overwrite && i < group->count; i++)
-        if (holds_a_run(command, group->runs[i].folder))
+        if (trop_holds_a_run(command, group->runs[i].folder))
             return trop_fail(TROP_BAD_INPUT,
                              "%s already holds a run; go on with tropism resume %s, choose another "
                              "folder or other seeds, or ask "
@@ -163,7 +102,8 @@ static bool leave_configs(const trop_seed_group *group)
     const trop_seed_run *first = group->runs, *end = first + group->count;
     bool is_possible = first->display.has_begun;
     for (const trop_seed_run *run = first; is_possible && run < end; run++)
-        is_possible = run->stage != TROP_SEED_WAITING || !holds_a_run(group->command, run->folder);
+        is_possible =
+            run->stage != TROP_SEED_WAITING || !trop_holds_a_run(group->command, run->folder);
     for (const trop_seed_run *run = first; is_possible && run < end; run++) {
         if (run->stage != TROP_SEED_WAITING)
             continue;
@@ -175,7 +115,7 @@ static bool leave_configs(const trop_seed_group *group)
     return is_possible;
 }
 
-static trop_status train_group(trop_seed_group *group, const seed_list *seeds)
+static trop_status train_group(trop_seed_group *group, const trop_seed_list *seeds)
 {
     trop_command *command = group->command;
     const char *folder;
@@ -197,7 +137,7 @@ static trop_status train_group(trop_seed_group *group, const seed_list *seeds)
     return status;
 }
 
-static trop_status resume_group(trop_seed_group *group, const seed_list *seeds)
+static trop_status resume_group(trop_seed_group *group, const trop_seed_list *seeds)
 {
     TROP_TRY(name_runs(group, group->command->words[0], seeds));
     group->resume_starts_the_rest = true;
@@ -205,7 +145,7 @@ static trop_status resume_group(trop_seed_group *group, const seed_list *seeds)
     return trop_report_seeds(group);
 }
 
-static trop_status run_group(trop_seed_group *group, const seed_list *seeds)
+static trop_status run_group(trop_seed_group *group, const trop_seed_list *seeds)
 {
     group->count = seeds->count;
     TROP_TRY(choose_jobs(group->command, group));
@@ -222,12 +162,12 @@ static trop_status run_group(trop_seed_group *group, const seed_list *seeds)
 trop_status trop_train_seeds(trop_command *command)
 {
     const char *text;
-    seed_list seeds = {0};
+    trop_seed_list seeds = {0};
     TROP_TRY(trop_take_text(command, "seeds", &text));
     if (!text)
         return trop_fail(TROP_BAD_INPUT,
                          "--jobs is how many of --seeds run at once; for one run, use --threads");
-    TROP_TRY(parse_seeds(text, &seeds));
+    TROP_TRY(trop_parse_seeds(text, &seeds));
     if (!command->words[1] && trop_peek_flag(command, "data") && !trop_peek_flag(command, "config"))
         return trop_fail(TROP_BAD_INPUT, "--seeds compares returns, so it needs an environment; "
                                          "name one, or train each --seed by itself");
@@ -236,41 +176,16 @@ trop_status trop_train_seeds(trop_command *command)
     return run_group(&(trop_seed_group){command, train_one}, &seeds);
 }
 
-/* In rising order. There may be none. */
-static trop_status find_seeds(trop_command *command, const char *folder, seed_list *seeds)
-{
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, NULL, versionsort);
-    trop_status status = TROP_OK;
-    for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name, *number = name + strlen("seed-");
-        int64_t seed;
-        if (status == TROP_OK && strncmp(name, "seed-", strlen("seed-")) == 0 &&
-            take_seed(&number, &seed) && !*number) {
-            const char *run = trop_arena_print(&command->arena, "%s/%s", folder, name);
-            if (run && holds_a_run(command, run))
-                status = add_range(seeds, seed, seed);
-        }
-        free(entries[i]);
-    }
-    free((void *)entries);
-    return status
-               ? trop_fail(status,
-                           "%s holds over %d seeds, or one of them twice; resume them one by one",
-                           folder, MOST_SEEDS)
-               : command->arena.status;
-}
-
 bool trop_is_seed_group(trop_command *command, const char *folder)
 {
-    seed_list seeds = {0};
-    return !holds_a_run(command, folder) &&
-           (find_seeds(command, folder, &seeds) != TROP_OK || seeds.count > 0);
+    trop_seed_list seeds = {0};
+    return !trop_holds_a_run(command, folder) &&
+           (trop_find_seeds(command, folder, &seeds) != TROP_OK || seeds.count > 0);
 }
 
 trop_status trop_resume_seeds(trop_command *command, trop_seed_trainer *resume_one)
 {
-    seed_list seeds = {0};
-    TROP_TRY(find_seeds(command, command->words[0], &seeds));
+    trop_seed_list seeds = {0};
+    TROP_TRY(trop_find_seeds(command, command->words[0], &seeds));
     return run_group(&(trop_seed_group){command, resume_one, .is_resumed = true}, &seeds);
 }

@@ -18,11 +18,11 @@ static fate fate_of(const trop_seed_run *run)
 typedef struct {
     int count;
     char text[LIST_BYTES]; /* As --seeds takes it. */
-} seed_list;
+} seed_names;
 
-static seed_list list_seeds(const trop_seed_group *group, fate wanted)
+static seed_names list_seeds(const trop_seed_group *group, fate wanted)
 {
-    seed_list list = {0};
+    seed_names list = {0};
     const trop_seed_run *runs = group->runs;
     for (int first = 0, last; first < group->count; first = last + 1) {
         last = first;
@@ -106,8 +106,8 @@ static trop_status draw_curve(const trop_seed_group *group, fate wanted, const c
 
 static trop_status judge(const trop_seed_group *group)
 {
-    seed_list failed = list_seeds(group, FAILED), stopped = list_seeds(group, STOPPED);
-    seed_list waiting = list_seeds(group, NOT_STARTED);
+    seed_names failed = list_seeds(group, FAILED), stopped = list_seeds(group, STOPPED);
+    seed_names waiting = list_seeds(group, NOT_STARTED);
     if (stopped.count + waiting.count > 0) {
         trop_format_error("interrupted");
         if (stopped.count > 0)
@@ -118,7 +118,8 @@ static trop_status judge(const trop_seed_group *group)
                                   : "%s\nnot started, so train them again: --seeds %s",
                               trop_last_error(), waiting.text);
         if (stopped.count > 0 || group->resume_starts_the_rest)
-            trop_format_error("%s\nto go on: tropism resume %s", trop_last_error(), group->folder);
+            trop_format_error("%s\nto go on: tropism resume %s", trop_last_error(),
+                              trop_shell_word(&group->command->arena, group->folder));
         return TROP_INTERRUPTED;
     }
     if (failed.count > 0)

@@ -1,55 +1,48 @@
-#include "base/text.h"
 #include "cli/host.h"
 
-static const trop_option counts[] = {{TROP_OPTION_INT, "trials", "20", 1, 1e6},
-                                     {TROP_OPTION_INT, "trial-seeds", "2", 1, 1000},
-                                     {TROP_OPTION_INT, "final-seeds", "5", 1, 1000},
-                                     {TROP_OPTION_INT, "seed", "0", 0, 4e9}};
-
-/* Each --search, and as NAME=VALUE each flag that nothing else has taken. */
-static trop_status take_rest(trop_command *command, const char **search, const char **fixed)
+/* What fixes a search, so that its folder refuses another. */
+static trop_status take_plan(trop_command *command, json_t **out)
 {
-    for (const trop_flag *flag = command->flags; flag < command->flags + command->flag_count;
-         flag++) {
-        if (trop_same_name(flag->name, "seeds"))
-            return trop_fail(
-                TROP_BAD_INPUT,
-                "sweep has no --seeds; --trial-seeds N says how many judge each trial");
-        if (trop_same_name(flag->name, "search"))
-            *search++ = flag->value ? flag->value : "";
-        else if (!flag->is_taken)
-            *fixed++ = trop_arena_print(&command->arena, "%s=%s", flag->name,
-                                        flag->value ? flag->value : "true");
-    }
-    return command->arena.status;
+    static const trop_option trial_seeds_option = {TROP_OPTION_INT, "trial-seeds", "2", 1, 1000},
+                             seed_option = {TROP_OPTION_INT, "seed", "0", 0, 4e9};
+    json_int_t trial_seeds, seed;
+    const char *config, *preset;
+    const char *const *env_args, *const *search, *const *fixed;
+    TROP_TRY(trop_take_option(command, &trial_seeds_option, &trial_seeds));
+    TROP_TRY(trop_take_option(command, &seed_option, &seed));
+    TROP_TRY(trop_take_text(command, "config", &config));
+    TROP_TRY(trop_take_text(command, "preset", &preset));
+    TROP_TRY(trop_take_env_args(command, NULL, &env_args));
+    TROP_TRY(trop_take_all(command, "search", &search));
+    TROP_TRY(trop_take_rest(command, &fixed));
+    *out =
+        json_pack("{s:s, s:s, s:o, s:s?, s:s?, s:o, s:o, s:I, s:I}", "algorithm", command->words[0],
+                  "env", command->words[1], "env_args", trop_json_texts(env_args), "config", config,
+                  "preset", preset, "fixed", trop_json_texts(fixed), "search",
+                  trop_json_texts(search), "trial_seeds", trial_seeds, "seed", seed);
+    return TROP_OK;
 }
 
 static trop_status run_command(trop_command *command)
 {
     static const trop_job job = {"sweep", "sweep", "sweep"};
-    json_int_t count[TROP_COUNT(counts)];
-    const char *folder, *config, *preset;
-    const char *const *env_args;
+    static const trop_option trials_option = {TROP_OPTION_INT, "trials", "20", 1, 1e6},
+                             final_seeds_option = {TROP_OPTION_INT, "final-seeds", "5", 1, 1000};
+    json_int_t trials, final_seeds;
+    const char *folder;
     bool is_quiet;
-    for (int i = 0; i < TROP_COUNT(counts); i++)
-        TROP_TRY(trop_take_option(command, &counts[i], &count[i]));
+    json_t *plan;
+    if (trop_peek_flag(command, "seeds"))
+        return trop_fail(TROP_BAD_INPUT,
+                         "sweep has no --seeds; --trial-seeds N says how many judge each trial");
+    TROP_TRY(trop_take_option(command, &trials_option, &trials));
+    TROP_TRY(trop_take_option(command, &final_seeds_option, &final_seeds));
     TROP_TRY(trop_take_text(command, "out", &folder));
-    TROP_TRY(trop_take_text(command, "config", &config));
-    TROP_TRY(trop_take_text(command, "preset", &preset));
     TROP_TRY(trop_take_switch(command, "quiet", &is_quiet));
-    TROP_TRY(trop_take_env_args(command, NULL, &env_args));
-    const char **search = TROP_NEW(&command->arena, const char *, command->flag_count + 1);
-    const char **fixed = TROP_NEW(&command->arena, const char *, command->flag_count + 1);
-    TROP_TRY(command->arena.status);
-    TROP_TRY(take_rest(command, search, fixed));
-    return trop_ask_host(
-        command, &job,
-        json_pack("{s:{s:s, s:s, s:o, s:s?, s:s?, s:o, s:o, s:I, s:I}, s:I, s:I, s:s?, s:b}",
-                  "plan", "algorithm", command->words[0], "env", command->words[1], "env_args",
-                  trop_json_texts(env_args), "config", config, "preset", preset, "fixed",
-                  trop_json_texts(fixed), "search", trop_json_texts(search), "trial_seeds",
-                  count[1], "seed", count[3], "trials", count[0], "final_seeds", count[2], "out",
-                  folder, "quiet", is_quiet));
+    TROP_TRY(take_plan(command, &plan));
+    return trop_ask_host(command, &job,
+                         json_pack("{s:o, s:I, s:I, s:s?, s:b}", "plan", plan, "trials", trials,
+                                   "final_seeds", final_seeds, "out", folder, "quiet", is_quiet));
 }
 
 const trop_subcommand trop_sweep_command = {

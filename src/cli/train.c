@@ -1,15 +1,9 @@
-#include "cli/train.h"
-
-#include <ctype.h>
-#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "cli/data.h"
+#include "cli/finish.h"
 #include "cli/host.h"
-#include "cli/progress.h"
 #include "cli/seeds.h"
-#include "format/file.h"
 
 typedef struct {
     trop_options *options;
@@ -37,15 +31,9 @@ static trop_status take_starting_point(trop_command *command, trop_options *opti
 {
     const char *path;
     TROP_TRY(trop_take_text(command, "init-from", &path));
-    if (path && !trop_same_name(path, "none"))
+    if (trop_is_named(path))
         TROP_TRY(trop_options_fit_policy(options, path));
     return path ? trop_options_set(options, "init_from", path) : TROP_OK;
-}
-
-static bool names_something(const trop_options *options, const char *name)
-{
-    const char *value = trop_options_get(options, name);
-    return value && !trop_same_name(value, "none");
 }
 
 /* The flags' datasets, or else the one that a config names. */
@@ -61,38 +49,11 @@ static trop_status open_data(trop_command *command, training *run)
         TROP_TRY(trop_options_set(run->options, "data", *source.paths));
     else
         source.paths = configured;
-    if (!names_something(run->options, "data"))
+    if (!trop_is_named(trop_options_get(run->options, "data")))
         return *source.args ? trop_fail(TROP_BAD_INPUT, "--data-arg needs --data, the log to read")
                             : TROP_OK;
     TROP_TRY(trop_dataset_open(&source, &run->data));
     trop_print(stderr, "%s", trop_dataset_describe(run->data)->notes);
-    return TROP_OK;
-}
-
-static trop_status check_is_complete(const trop_command *command, const training *run)
-{
-    const char *algorithm = command->words[0];
-    bool needs_teacher =
-        trop_options_get(run->options, "teacher") && !trop_same_name(algorithm, "hac-teacher");
-    if (needs_teacher && !names_something(run->options, "teacher"))
-        return trop_fail(TROP_BAD_INPUT, "%s needs a run to imitate, as in: tropism train %s %s",
-                         algorithm, algorithm, "Pendulum-v1 --teacher RUN");
-    /* Those that cannot act alone say themselves what they lack, and may inherit it. */
-    bool needs_env = !trop_options_get(run->options, "data") ||
-                     trop_options_get(run->options, "prioritized_replay");
-    if (!run->env.id && !run->data && needs_env)
-        return trop_fail(TROP_BAD_INPUT, "train needs an environment, as in: tropism train %s %s",
-                         algorithm, "Pendulum-v1; tropism list envs shows the built-in ones");
-    const char *apart = trop_options_get(run->options, "replay_service");
-    bool is_apart = false;
-    if (apart)
-        trop_option_parse(&(trop_option){TROP_OPTION_BOOL, "replay_service"}, apart, &is_apart);
-    if (is_apart && !names_something(run->options, "ray"))
-        return trop_fail(TROP_BAD_INPUT, "--replay-service is for a cluster, as threads share one "
-                                         "memory; give --ray too, or leave it out");
-    if (!run->env.id && *run->env.args)
-        return trop_fail(TROP_BAD_INPUT, "--env-arg needs an environment; name one after %s",
-                         algorithm);
     return TROP_OK;
 }
 
@@ -114,6 +75,9 @@ static trop_status gather_options(trop_command *command, training *run)
     run->env = (trop_env_source){command->words[1] ? command->words[1] : info.env_id,
                                  .provider = command->provider};
     TROP_TRY(trop_take_env_args(command, info.env_args, &run->env.args));
+    if (!run->env.id && *run->env.args)
+        return trop_fail(TROP_BAD_INPUT, "--env-arg needs an environment; name one after %s",
+                         command->words[0]);
     TROP_TRY(open_data(command, run));
     if (!config && uses_preset && !run->env.id) {
         const char *task = run->data ? trop_dataset_describe(run->data)->plan.env_id : NULL;
@@ -129,129 +93,6 @@ static trop_status gather_options(trop_command *command, training *run)
          flag++)
         if (!flag->is_taken)
             TROP_TRY(set_option(run->options, flag));
-    return check_is_complete(command, run);
-}
-
-static bool counts_updates(const trop_options *options)
-{
-    const char *share = trop_options_get(options, "data_share");
-    double value = 1;
-    if (share)
-        trop_parse_number(share, &value);
-    return names_something(options, "data") && value == 1;
-}
-
-static void put_held_out(trop_command *command, const trop_held_out_score *score)
-{
-    trop_put_count(command, "held_out_episodes", score->episodes);
-    trop_put_number(command, "held_out_error", score->action_error);
-    trop_put_number(command, "held_out_baseline_error", score->baseline_error);
-    trop_put_number(command, "held_out_td_error", score->td_error);
-    if (command->json)
-        return;
-    trop_print(command->out,
-               "on %lld held-out episode%s: action error %.4g (a constant action has %.4g)",
-               (long long)score->episodes, score->episodes == 1 ? "" : "s", score->action_error,
-               score->baseline_error);
-    if (!isnan(score->td_error))
-        trop_print(command->out, ", TD error %.4g", score->td_error);
-    fputc('\n', command->out);
-}
-
-static void report(trop_command *command, trop_agent *agent, const char *folder,
-                   const trop_score *score, const trop_held_out_score *held_out)
-{
-    const trop_progress *p = trop_agent_progress(agent);
-    double rate = p->seconds > 0 ? (double)p->steps / p->seconds : 0;
-    trop_put_count(command, "steps", p->steps);
-    trop_put_count(command, "updates", p->updates);
-    trop_put_number(command, "seconds", p->seconds);
-    trop_put_number(command, "steps_per_second", rate);
-    trop_put_text(command, "run", folder);
-    if (p->updates == 0)
-        fprintf(stderr, "note: the run ended before its first update; it needs more --steps\n");
-    if (!command->json && counts_updates(trop_agent_options(agent)))
-        trop_print(command->out, "trained for %lld updates in %.2f s (%.0f a second)\n",
-                   (long long)p->updates, p->seconds, rate);
-    else if (!command->json)
-        trop_print(command->out,
-                   "trained for %lld steps and %lld updates in %.2f s (%.0f steps/s)\n",
-                   (long long)p->steps, (long long)p->updates, p->seconds, rate);
-    if (command->json || score->episodes > 0)
-        trop_put_score(command, score);
-    trop_put_success_rate(command, trop_agent_success_rate(agent));
-    if (held_out->episodes > 0)
-        put_held_out(command, held_out);
-    if (!command->json)
-        fprintf(command->out, "the run is in %s, and its curve is %s/curve.svg\n", folder, folder);
-}
-
-/* Those that have not been shown yet. */
-static void show_notes(const trop_agent *agent, size_t *shown)
-{
-    for (const char *line; *(line = trop_agent_notes(agent) + *shown);) {
-        int length = (int)strcspn(line, "\n");
-        fprintf(stderr, "note: %.*s\n", length, line);
-        *shown += length + (line[length] == '\n');
-    }
-}
-
-/* As a user would have to type it. */
-static const char *shell_word(trop_arena *arena, const char *text)
-{
-    const char *word = "";
-    for (const char *c = text; *c && word; c++) {
-        bool is_plain = isalnum((unsigned char)*c) || *c & 0x80 || strchr("/._-+=:,@", *c);
-        word = trop_arena_print(arena,
-                                *c == '\n' ? "%s'%c'"
-                                : is_plain ? "%s%c"
-                                           : "%s\\%c",
-                                word, *c);
-    }
-    return word ? word : "RUN";
-}
-
-static bool has_file(trop_command *command, const char *folder, const char *name)
-{
-    const char *path = trop_arena_print(&command->arena, "%s/%s.safetensors", folder, name);
-    return path && trop_path_exists(path);
-}
-
-static trop_status say_what_is_left(trop_command *command, trop_status status, const char *folder)
-{
-    if (has_file(command, folder, "checkpoint"))
-        return trop_fail(status, "%s\nto go on from the last checkpoint: tropism resume %s",
-                         trop_last_error(), shell_word(&command->arena, folder));
-    if (has_file(command, folder, "policy"))
-        return trop_fail(status, "%s\nthe last good policy is in %s", trop_last_error(), folder);
-    return status;
-}
-
-trop_status trop_finish_run(trop_command *command, trop_agent *agent, const char *folder,
-                            bool is_quiet)
-{
-    double total;
-    size_t shown = 0;
-    trop_parse_number(trop_options_get(trop_agent_options(agent), "steps"), &total);
-    int64_t steps = (int64_t)total - trop_agent_progress(agent)->steps;
-    TROP_TRY(trop_lend_cluster(command, agent));
-    show_notes(agent, &shown);
-    trop_display display;
-    trop_watcher watcher = trop_display_start(&display, is_quiet);
-    display.agent = agent;
-    trop_status status = trop_agent_learn(agent, steps > 0 ? steps : 0, &watcher);
-    trop_display_finish(&display, trop_agent_progress(agent));
-    show_notes(agent, &shown);
-
-    trop_score score;
-    trop_held_out_score held_out;
-    if (status == TROP_OK)
-        status = trop_agent_evaluate(agent, &watcher, &score);
-    if (status == TROP_OK)
-        status = trop_agent_score_held_out(agent, &held_out);
-    if (status != TROP_OK)
-        return status == TROP_BAD_INPUT ? status : say_what_is_left(command, status, folder);
-    report(command, agent, folder, &score, &held_out);
     return TROP_OK;
 }
 
@@ -261,6 +102,7 @@ static trop_status train(trop_command *command, training *run)
     const trop_env_source *env = run->env.id ? &run->env : NULL;
     TROP_TRY(run->data ? trop_agent_create_for_data(run->options, run->data, env, &run->agent)
                        : trop_agent_create(run->options, env, &run->agent));
+    TROP_TRY(trop_agent_check_ready(run->agent));
     const char *ray = trop_options_get(run->options, "ray");
     if (trop_belongs_on_ray(command, ray)) {
         /* Making the agent here has told of any mistake, without a wait for Ray. */
@@ -309,7 +151,7 @@ const trop_subcommand trop_train_command = {
     "  --data DATASET       Learn from logged steps, for which ENV is optional; may be repeated\n"
     "  --data-arg KEY=VALUE How to read a log; see tropism help inspect\n"
     "  --data-share P       Act in ENV too, and take only this share of a batch from the data\n"
-    "  --teacher RUN        What dagger imitates\n"
+    "  --teacher RUN        What dagger, hdagger or hac-teacher imitates\n"
     "  --actors N           Play in N threads while the learner learns; see tropism help impala\n"
     "  --quiet              Show no progress\n"
     "  --OPTION VALUE       Any option that tropism help ALGO lists",

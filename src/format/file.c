@@ -99,6 +99,12 @@ bool trop_path_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+bool trop_is_folder(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
 static bool make_folder(const char *path)
 {
     struct stat info;

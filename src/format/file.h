@@ -26,6 +26,7 @@ void trop_release_pages(trop_bytes part);
 void trop_unmap_file(trop_bytes mapped);
 
 bool trop_path_exists(const char *path);
+bool trop_is_folder(const char *path);
 
 /* Makes the folder and any missing parents. It may exist already. */
 trop_status trop_make_folders(const char *path);

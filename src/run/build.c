@@ -51,7 +51,10 @@ static trop_status open_env(trop_agent *agent, const trop_agent_plan *plan)
                                        .action = loop->action,
                                        plan->structure ? *plan->structure : (trop_structure){0}});
     if (!data)
-        return trop_fail(TROP_BAD_INPUT, "the agent's environment or loop is NULL; describe one");
+        return trop_fail(TROP_BAD_INPUT,
+                         "%s needs an environment; name one, such as Pendulum-v1 or another that "
+                         "tropism list envs shows",
+                         agent->options->algorithm->name);
     TROP_TRY(stand_in(agent, TROP_ONLY_DATA, "the data", &data->spaces));
     /* The policy says where the data is from, so that it can be evaluated there later. */
     agent->env->address = data->info.plan.env_id;

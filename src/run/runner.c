@@ -195,8 +195,10 @@ static trop_status run(trop_agent *agent, const trop_watcher *watcher)
 }
 
 /* Saving what there is must not hide why the run stopped. The last row comes after the checkpoint,
- * so that a resumed run drops it, and logs just what a run that never stopped does. */
-static trop_status wind_up(trop_agent *agent, trop_status status)
+ * so that a resumed run drops it, and logs just what a run that never stopped does. It is that of
+ * the final evaluation, if one is asked for. */
+static trop_status wind_up(trop_agent *agent, trop_status status, const trop_watcher *watcher,
+                           trop_score *final_score)
 {
     char cause[2048];
     snprintf(cause, sizeof cause, "%s", trop_last_error());
@@ -204,6 +206,8 @@ static trop_status wind_up(trop_agent *agent, trop_status status)
     /* A failure may leave state half changed, which must not replace a good checkpoint. */
     bool is_whole = status == TROP_OK || status == TROP_INTERRUPTED || agent->is_whole;
     trop_status saved = trop_agent_write_down(agent, is_whole);
+    if (final_score && status == TROP_OK && saved == TROP_OK)
+        saved = trop_agent_evaluate(agent, watcher, final_score);
     trop_status logged = steps > agent->logged_at ? trop_agent_log(agent) : TROP_OK;
     if (status == TROP_OK || (status == TROP_INTERRUPTED && saved != TROP_OK))
         return saved != TROP_OK ? saved : logged;
@@ -212,15 +216,22 @@ static trop_status wind_up(trop_agent *agent, trop_status status)
     return trop_fail(TROP_FAILED, "stopped after %lld steps: %s", (long long)steps, cause);
 }
 
-trop_status trop_agent_learn(trop_agent *agent, int64_t steps, const trop_watcher *watcher)
+trop_status trop_agent_check_ready(const trop_agent *agent)
 {
-    int64_t taken = agent->actor.now.steps, planned = agent->run.steps;
     TROP_TRY(trop_teaching_check(&agent->teaching));
     if (trop_agent_has_own_loop(agent) && !agent->data.is_offline)
         return trop_fail(TROP_BAD_INPUT,
                          "%s is a loop that a program owns, so only that program can go on with "
                          "it, by trop_agent_act and trop_agent_observe",
                          agent->env->id);
+    return agent->crew ? trop_crew_check_ready(agent->crew) : TROP_OK;
+}
+
+static trop_status learn(trop_agent *agent, int64_t steps, const trop_watcher *watcher,
+                         trop_score *final_score)
+{
+    int64_t taken = agent->actor.now.steps, planned = agent->run.steps;
+    TROP_TRY(trop_agent_check_ready(agent));
     if (steps < 0 || steps > MOST_STEPS - taken)
         return trop_fail(TROP_BAD_INPUT, "steps is %lld, but must be from 0 to 1e15 in all",
                          (long long)steps);
@@ -238,7 +249,17 @@ trop_status trop_agent_learn(trop_agent *agent, int64_t steps, const trop_watche
     trop_status status = agent->horizon ? run(agent, watcher) : TROP_OK;
     trop_agent_stop_clock(agent);
     /* The run is saved first, as a worker that is stuck in its environment never stops. */
-    status = wind_up(agent, status);
+    status = wind_up(agent, status, watcher, final_score);
     trop_crew_stop(agent->crew);
     return status;
+}
+
+trop_status trop_agent_learn(trop_agent *agent, int64_t steps, const trop_watcher *watcher)
+{
+    return learn(agent, steps, watcher, NULL);
+}
+
+trop_status trop_agent_finish(trop_agent *agent, const trop_watcher *watcher, trop_score *out)
+{
+    return learn(agent, TROP_MAX(0, agent->run.steps - agent->actor.now.steps), watcher, out);
 }

@@ -43,6 +43,7 @@ def test_on_a_terminal_the_table_is_redrawn_in_place_and_cut_to_fit(native):
 
 
 def test_options_that_could_not_work_are_refused_at_once_or_noted(native, tmp_path):
-    assert "give --ray too" in native(*APEX, "--replay-service", status=2).stderr
+    apart = "--replay-service", "--normalize", "false"
+    assert "set ray too" in native(*APEX, *apart, status=2).stderr
     assert not (tmp_path / "run").exists()
     assert "note: samples_per_insert sets the pace" in native(*APEX, "--train-freq", 9).stderr

@@ -70,7 +70,7 @@ def test_the_usual_tags_have_finite_values(run):
 def test_rows_and_evaluations_come_when_they_are_due(run):
     logged = columns(run)
     assert [step for step, _ in logged["eval/mean_reward"]] == [600, 1200, 1800]
-    assert {step for step, _ in logged["time/fps"]} == set(range(300, STEPS + 1, 300))
+    assert [step for step, _ in logged["time/fps"]] == list(range(300, STEPS + 1, 300))
 
 
 def test_tensorboard_reads_what_the_table_holds(run):

@@ -91,6 +91,15 @@ static trop_status send_weights(trop_crew *crew)
     return send(crew, TROP_ACTORS_CHANNEL, &weights);
 }
 
+trop_status trop_crew_check_ready(const trop_crew *crew)
+{
+    const trop_crew_options *o = &crew->link.options;
+    if (o->replay_service && !crew->lent && trop_same_name(o->ray, "none"))
+        return trop_fail(TROP_BAD_INPUT, "replay_service is for a cluster, as threads share one "
+                                         "memory; set ray too, or leave it out");
+    return TROP_OK;
+}
+
 static trop_status choose_cluster(trop_crew *crew)
 {
     if (crew->lent) {

@@ -21,6 +21,7 @@ typedef struct trop_crew {
 trop_status trop_crew_create(trop_agent *agent);
 void trop_crew_free(trop_crew *crew); /* NULL is allowed. */
 
+trop_status trop_crew_check_ready(const trop_crew *crew);
 trop_status trop_crew_start(trop_crew *crew);
 void trop_crew_stop(trop_crew *crew); /* NULL is allowed. */
 

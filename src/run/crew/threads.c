@@ -97,10 +97,8 @@ static void *work(void *given)
 /* Environments are opened and closed here, on the caller's thread, as some insist. */
 static trop_status start(void *self, const char *briefing, int32_t actors, bool has_replay_service)
 {
+    (void)has_replay_service; /* trop_crew_check_ready refuses it. */
     threads *all = self;
-    if (has_replay_service)
-        return trop_fail(TROP_BAD_INPUT, "replay_service is for a cluster, as threads share one "
-                                         "memory; set ray too, or leave it out");
     all->seats = TROP_NEW(&all->arena, seat, actors);
     TROP_TRY(all->arena.status);
     for (; all->count < actors; all->count++) {

@@ -1,6 +1,6 @@
-/* What train and resume share. */
-#ifndef TROP_CLI_TRAIN_H
-#define TROP_CLI_TRAIN_H
+/* Takes a new or resumed run to its end, and reports. */
+#ifndef TROP_CLI_FINISH_H
+#define TROP_CLI_FINISH_H
 
 #include "cli/command.h"
 
@@ -10,8 +10,7 @@ static inline const char *trop_task_name(const trop_policy_info *info)
     return *info->env_id ? info->env_id : "data";
 }
 
-/* Trains an agent that keeps its run in `folder` up to its option steps, evaluates it and reports.
- */
+/* The agent keeps its run in `folder` already. */
 trop_status trop_finish_run(trop_command *command, trop_agent *agent, const char *folder,
                             bool is_quiet);
 
