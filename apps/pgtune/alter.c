@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "cluster.h"
 #include "folder.h"
+#include "pending.h"
 #include "signals.h"
 
 enum { LONGEST_RELOAD = 30, WAIT_FOR_SUPERVISOR = 3, REVIVALS = 4 };
@@ -193,5 +194,7 @@ trop_status alter_undo_all(server *s, const journal *j, const char *folder)
         TROP_TRY(j->schema ? drop_schema(s, j->schema) : TROP_OK);
     }
     TROP_TRY(remove_tree(path_in(folder, SCRATCH_FOLDER).text));
-    return remove_tree(path_in(folder, JOURNAL_FILE).text);
+    TROP_TRY(remove_tree(path_in(folder, JOURNAL_FILE).text));
+    pending_tidy();
+    return TROP_OK;
 }

@@ -46,8 +46,9 @@ static void show_plan(const run *r)
     fprintf(stderr, "PostgreSQL %s at %s, port %s, database %s, as %s.\n",
             PQparameterStatus(link, "server_version"), PQhost(link), PQport(link), PQdb(link),
             PQuser(link));
-    fprintf(stderr, "Memory %s, cores %d, clients %d; %lld trials of %g s.\n", o->memory,
-            r->machine.cores, r->machine.clients, (long long)o->trials, o->seconds);
+    fprintf(stderr, "Memory %s, cores %d, clients %d; %lld trial%s of %g s.\n", o->memory,
+            r->machine.cores, r->machine.clients, (long long)o->trials, o->trials == 1 ? "" : "s",
+            o->seconds);
     if (r->knobs.count)
         fprintf(stderr, "  %-33s %-9s %s\n", "knob", "now", "to try");
     else

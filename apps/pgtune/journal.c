@@ -1,13 +1,11 @@
 #include "journal.h"
 
-#include <glob.h>
-#include <libgen.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 
 #include "auto_conf.h"
 #include "folder.h"
+#include "pending.h"
 
 /* *out is NULL if there is no row. */
 static trop_status ask(trop_arena *arena, server *s, const char *sql, const char *value,
@@ -132,20 +130,15 @@ static bool is_of_same_server(const journal *j, const char *file)
     return is_same;
 }
 
-trop_status journal_check_none_pending(const journal *j, const char *folder)
+trop_status journal_check_none_pending(const journal *j, trop_arena *arena, const char *folder)
 {
-    glob_t found = {0};
-    glob("runs/*/" JOURNAL_FILE, 0, NULL, &found);
-    glob(path_in(folder, "../*/" JOURNAL_FILE).text, GLOB_APPEND, NULL, &found);
-    trop_status status = TROP_OK;
-    for (size_t i = 0; i < found.gl_pathc && status == TROP_OK; i++) {
-        path file;
-        if (realpath(found.gl_pathv[i], file.text) && is_of_same_server(j, file.text))
-            status = trop_fail(TROP_BAD_INPUT,
-                               "an earlier run has not put this server's settings back; first run "
-                               "tropism-pgtune --restore %s",
-                               dirname(file.text));
-    }
-    globfree(&found);
-    return status;
+    const char **others;
+    TROP_TRY(pending_find(arena, folder, &others));
+    for (; *others; others++)
+        if (is_of_same_server(j, path_in(*others, JOURNAL_FILE).text))
+            return trop_fail(TROP_BAD_INPUT,
+                             "an earlier run has not put this server's settings back; first run "
+                             "tropism-pgtune --restore %s",
+                             *others);
+    return TROP_OK;
 }

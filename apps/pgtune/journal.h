@@ -39,8 +39,7 @@ trop_status journal_load(journal *j, server *s, trop_arena *arena, const char *f
 /* Whether the session is with the server that was journalled. */
 trop_status journal_check_server(const journal *j, server *s);
 
-/* Refuses a server whose real settings wait in the journal of a killed run, beside this folder or
- * in runs/. */
-trop_status journal_check_none_pending(const journal *j, const char *folder);
+/* Refuses a server whose real settings wait in the journal of a killed run. */
+trop_status journal_check_none_pending(const journal *j, trop_arena *arena, const char *folder);
 
 #endif

@@ -1,8 +1,6 @@
-#include <glob.h>
-#include <libgen.h>
-
 #include "alter.h"
 #include "folder.h"
+#include "pending.h"
 #include "run.h"
 
 trop_status restore_folder(trop_arena *arena, const char *folder, const char *dsn_text)
@@ -27,30 +25,27 @@ trop_status restore_folder(trop_arena *arena, const char *folder, const char *ds
 }
 
 /* One run's trouble does not hold up the others. */
-static trop_status restore_those_in_runs(trop_arena *arena, const char *dsn_text)
+static trop_status restore_pending(trop_arena *arena, const char *dsn_text)
 {
-    glob_t found = {0};
-    glob("runs/*/" JOURNAL_FILE, 0, NULL, &found);
-    size_t count = found.gl_pathc, failures = 0;
-    for (size_t i = 0; i < count; i++) {
-        const char *folder = dirname(found.gl_pathv[i]);
+    const char **folders;
+    TROP_TRY(pending_find(arena, NULL, &folders));
+    int count = 0, failures = 0;
+    for (const char *folder; (folder = folders[count]); count++) {
         if (folder_lock(folder) != TROP_OK || restore_folder(arena, folder, dsn_text) != TROP_OK) {
             fprintf(stderr, "%s\n", trop_last_error());
             failures++;
         }
     }
-    globfree(&found);
     if (count == 0)
-        fputs("No run in runs/ has anything to restore. For one elsewhere, name its folder.\n",
-              stderr);
-    return failures ? trop_fail(TROP_FAILED, "%zu of %zu runs were not restored", failures, count)
+        fputs("No run of yours has anything to restore. For another's, name its folder.\n", stderr);
+    return failures ? trop_fail(TROP_FAILED, "runs not restored: %d of %d", failures, count)
                     : TROP_OK;
 }
 
 trop_status restore_all(trop_arena *arena, const options *o)
 {
     if (!*o->out)
-        return restore_those_in_runs(arena, o->dsn);
+        return restore_pending(arena, o->dsn);
     TROP_TRY(folder_lock(o->out));
     if (trop_path_exists(path_in(o->out, JOURNAL_FILE).text))
         return restore_folder(arena, o->out, o->dsn);

@@ -70,8 +70,8 @@ trop_status survey_server(server *s)
 enum { NAME, VALUE, SHOWN, UNIT, TYPE, CONTEXT, SOURCE, LEAST, MOST, CHOICES };
 #define DESCRIBE_KNOBS \
     "SELECT name, setting, current_setting(name), unit, vartype, context, source, min_val, " \
-    "max_val, '|' || CASE vartype WHEN 'bool' THEN 'on|off' " \
-    "ELSE array_to_string(enumvals, '|') END || '|' FROM pg_settings"
+    "max_val, CASE vartype WHEN 'bool' THEN 'on, off' ELSE array_to_string(enumvals, ', ') END " \
+    "FROM pg_settings"
 
 typedef struct {
     trop_arena *arena;
@@ -123,6 +123,15 @@ static const char *reason_to_leave(const surveyor *v)
     return NULL;
 }
 
+/* The choices have commas between. */
+static bool is_among(const char *word, const char *choices)
+{
+    for (size_t length; *choices; choices += length + strspn(choices + length, ", "))
+        if ((length = strcspn(choices, ",")) == strlen(word) && !strncasecmp(choices, word, length))
+            return true;
+    return false;
+}
+
 static trop_status fit_choices(const surveyor *v, const catalogue_entry *entry, knob *k)
 {
     if (!entry->choices)
@@ -131,9 +140,8 @@ static trop_status fit_choices(const surveyor *v, const catalogue_entry *entry, 
     k->choices = TROP_NEW(v->arena, const char *, entry->choices->count);
     k->most = -1;
     for (const trop_yaml *n = entry->choices->first; n; n = n->next) {
-        const char *word = plain_word(n->text), *marked = trop_arena_print(v->arena, "|%s|", word);
-        TROP_TRY(v->arena->status);
-        if (strchr(word, '|') || !strcasestr(cell(v, CHOICES), marked))
+        const char *word = plain_word(n->text);
+        if (!is_among(word, cell(v, CHOICES)))
             return trop_fail(TROP_BAD_INPUT, "%s cannot be \"%s\"; choose from %s", k->name,
                              n->text, cell(v, CHOICES));
         k->choices[(int)++k->most] = word;

@@ -45,7 +45,7 @@ def pose_as_checkout(here):
     for name in ("examples", "include", "build/cmake_install.cmake"):
         (here / name).symlink_to(ROOT / name)
     os.environ["PATH"] = f"{here}/.venv/bin:{os.environ['PATH']}"
-    os.environ["HOME"] = str(here)
+    os.environ["HOME"] = os.environ["XDG_STATE_HOME"] = str(here)
 
 
 @functools.cache

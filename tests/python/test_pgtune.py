@@ -51,7 +51,8 @@ def server(running_server):
 
 
 @pytest.fixture
-def pgtune(tmp_path):
+def pgtune(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     (tmp_path / "select.sql").write_text(SELECT)
     (tmp_path / "stall.sql").write_text(STALL)
     return Command(ROOT / "build" / "tropism-pgtune", tmp_path)
@@ -242,13 +243,17 @@ def test_restore_undoes_a_killed_run(pgtune, server, on_server, tmp_path):
         process.kill()
     assert server("SHOW shared_buffers") != "128MB"
     assert "pgtune_" in server("SELECT nspname FROM pg_namespace")
-    assert "--restore" in pgtune(*on_server, status=2).stderr
+    elsewhere = tmp_path / "else/where"
+    elsewhere.mkdir(parents=True)
+    refusal = pgtune(*on_server, status=2, cwd=elsewhere).stderr
+    assert f"--restore {tmp_path}/runs/killed" in refusal
     journal = tmp_path / "runs/killed/journal.yaml"
     text = journal.read_text()
     journal.write_text(re.sub("schema: .*", "schema: public", text))
     assert "damaged" in pgtune("--restore", "runs/killed", status=2).stderr
     journal.write_text(text)
-    assert "as it was found" in pgtune("--restore").stderr
+    assert "as it was found" in pgtune("--restore", cwd=elsewhere).stderr
+    assert not any((tmp_path / "state/tropism-pgtune").iterdir())
     assert "nothing to restore" in pgtune("--restore", "runs/killed").stderr
 
 
@@ -279,7 +284,14 @@ def test_restore_removes_the_throwaway_server_of_a_killed_run(pgtune, temporary,
     cluster = Path(yaml.safe_load((tmp_path / "run/journal.yaml").read_text())["cluster"])
     assert (cluster / "server").stat().st_mode & 0o077 == 0
     assert (cluster / "server/data/postmaster.pid").stat().st_uid != 0
-    pgtune("--restore", "run")
+    pgtune("--restore")
+
+
+def test_a_run_can_do_without_a_state_folder(pgtune, on_server):
+    words = *on_server, "--workload", "select.sql", "--trials", 1
+    said = pgtune(*words, env={"XDG_STATE_HOME": "select.sql"}).stderr
+    assert "--restore needs this run's folder" in said
+    assert "; 1 trial of" in said
 
 
 def test_passwords_reach_no_output_file_or_command_line(pgtune, server, on_server, tmp_path):
@@ -410,6 +422,7 @@ def test_sql_that_fails_under_a_setting_fails_that_trial(pgtune, on_server, tmp_
         ("work_men: {least: 1MB, most: 9MB}", "did you mean work_mem?"),
         ('"jit\\"; DROP TABLE pgbench_history; --": {choices: [on]}', "has no setting"),
         ('jit: {choices: ["on\'; --"]}', "jit cannot be"),
+        ("jit: {choices: [on, of]}", "choose from on, off"),
         ("work_mem: {least: 1MB}", "needs either least and most, or choices"),
         ("work_mem: {least: 9MB, most: 1MB}", "has no value from 9MB to 1MB"),
         ("work_mem: {least: 1s, most: 9s}", "wrong unit"),
