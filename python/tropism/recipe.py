@@ -26,6 +26,7 @@ UNSET = {"seed": None, "device": "auto", "action_noise": None, "tensorboard_log"
 RENAMED = {
     "tensorboard_log": "out=FOLDER keeps the run, with its TensorBoard events",
     "action_noise": 'give noise_type="normal" and noise_std',
+    "stats_window_size": "leave it out, as logged means are of the last 100 episodes",
 }
 
 

@@ -153,7 +153,8 @@ static void report_values(const checker *c, const survey *s)
                trop_float_text(outside->part->low[outside->entry]).text,
                trop_float_text(outside->part->high[outside->entry]).text);
     if (fabsf(wildest->value) > WILD_SIZE)
-        report(c, WARNING, "Scale it to about 1, or train with --normalize true.",
+        report(c, WARNING,
+               "Scale it to about 1, or train with --normalize true, as most presets do.",
                "%s reached %s, which is large for a network's input",
                trop_spaces_name_entry(spaces, wildest->part, wildest->entry).text,
                trop_float_text(wildest->value).text);

@@ -10,7 +10,9 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-#define HOW_TO_BUILD "build it with `cc -O2 -shared -fPIC task.c -o task.so -lm`"
+#define HOW_TO_BUILD \
+    "build it with `cc -O2 -shared -fPIC task.c -o task.so -lm`, with any other sources and " \
+    "libraries that it needs"
 
 bool trop_names_library(const char *id)
 {

@@ -206,6 +206,10 @@ TEST(csv_columns_can_be_named_or_numbered)
     assert_string_equal(story_of(from_csv("9,0,0.5\n9,1,1\n",
                                           LIST("observations=2,1", "actions=3", "reward=none"))),
                         "0>1|");
+    assert_string_equal(
+        story_of(from_csv("LT.PV (m),FV.OP [%]\n0,0.5\n1,1\n",
+                          LIST("observations=lt.pv", "actions=FV.OP", "reward=none"))),
+        "0>1|");
 }
 
 TEST(a_csv_fault_is_told_with_its_line_and_column)

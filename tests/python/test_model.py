@@ -106,6 +106,7 @@ def test_stable_baselines_keywords_are_understood():
         (["Pendulum-v1"], {"gamma": 1.5}, "^gamma is 1.5, but must be"),
         (["Pendulum-v1"], {"learning_rate": lambda _: 1}, "lin_3e-4"),
         (["Pendulum-v1"], {"tensorboard_log": "logs"}, "out=FOLDER"),
+        (["Pendulum-v1"], {"stats_window_size": 10}, "last 100 episodes"),
         (["CnnPolicy", "Pendulum-v1"], {}, "CnnPolicy"),
         (["CartPole-v1"], {}, "needs continuous actions"),
         (["HalfCheeta-v5"], {}, "HalfCheetah-v5"),
@@ -184,7 +185,8 @@ def test_a_policy_s_file_goes_on_from_its_weights(tmp_path):
     model = tropism.TD3("Pendulum-v1", activation="elu", learning_starts=50, **SMALL).learn(200)
     model.save(tmp_path / "a.safetensors")
     loaded = tropism.load(tmp_path / "a.safetensors", learning_starts=10)
-    assert loaded.learn(5).predict([0, 1, 0]) == model.predict([0, 1, 0])
+    with pytest.warns(UserWarning, match="the first 10 steps take random actions"):
+        assert loaded.learn(5).predict([0, 1, 0]) == model.predict([0, 1, 0])
     assert loaded.learn(1000).predict([0, 1, 0]) != model.predict([0, 1, 0])
 
 

@@ -66,6 +66,19 @@ def test_a_run_needs_neither_its_log_nor_its_flags_again(native, tmp_path):
     assert len((tmp_path / "online" / "monitor.csv").read_text().splitlines()) == 3
 
 
+def test_going_online_tells_of_guessed_bounds_and_of_a_random_warm_up(native, tmp_path):
+    (tmp_path / "log.csv").write_text(
+        "obs0,obs1,obs2,action,reward\n" + "0,0,0,0.5,0\n1,0,0,1.5,0\n" * 9
+    )
+    offline = "train", "td3bc", "--data=log.csv", "--steps=1", *FLAGS, "--overwrite", "--out=a"
+    online = "train", "td3", "Pendulum-v1", "--init-from", "a", "--data-share", 0.5, "--steps", 1
+    native(*offline)
+    assert "--data-arg action_low" in native(*online, *FLAGS, status=2).stderr
+    native(*offline, "--data-arg", "action_low=-2", "--data-arg", "action_high=2")
+    assert "take random actions" in native(*online, *FLAGS).stderr
+    assert "random" not in native(*online, *FLAGS, "--warmup-actions", "policy").stderr
+
+
 def test_seeds_on_data_draw_their_evaluations(native, tmp_path):
     write_log(tmp_path / "log.csv")
     words = "--data", "log.csv", "--steps", 20, "--seeds", "1-2", *FLAGS, "--out", "group"
@@ -83,6 +96,7 @@ def test_seeds_on_data_draw_their_evaluations(native, tmp_path):
         ("dagger Pendulum-v1 --teacher nobody", "cannot learn from the teacher nobody"),
         ("ppo Pendulum-v1 --data log.csv", 'ppo has no option "data"'),
         ("sac Pendulum-v1 --data-arg reward=r", "--data-arg needs --data"),
+        ("dagger Pendulum-v1", "dagger has no teacher"),
         ("bc --data log.csv --env-arg g=1", "--env-arg needs an environment"),
         ("bc Pendulum-v1 --data wild.csv", "line 3, column 4 (action) is 2.5, outside"),
     ],

@@ -72,7 +72,7 @@ def test_a_reset_forgets_a_restart_that_was_due():
 
 
 def test_a_ready_env_must_have_as_many_copies_as_the_run():
-    with pytest.raises(CallError, match="it has 1 copies, but the run needs 2"):
+    with pytest.raises(CallError, match="it has 1 copy, but the run needs 2"):
         LentEnv(Counter(), copies=2)
 
 

@@ -42,7 +42,10 @@ class Bridge:
         self._open_copies = open_copies
         copies = open_copies()
         if copies.count != count:
-            raise BadInputError(f"it has {copies.count} copies, but the run needs {count}")
+            raise BadInputError(
+                f"it has {copies.count} cop{'y' if copies.count == 1 else 'ies'}, but the run "
+                f"needs {count}; give an id, or a function that makes the environment"
+            )
         self._copies = copies
         self.spaces = Description(copies.observations, copies.actions)
         self._rows = (count, copies.observations.size)
