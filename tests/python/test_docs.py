@@ -15,7 +15,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-import tomllib
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -29,8 +28,11 @@ from staging import Server, open_folder
 from tropism.options import Options, algorithms
 
 FOLLOW = HERE / "follow_page.py"
-NEED_A_SERVICE = ("clusters", "pgtune")
+HAVE_THEIR_OWN_TEST = ("adding-an-algorithm", "clusters", "pgtune")
 every_page = pytest.mark.parametrize("page", PAGES.values(), ids=PAGES)
+# The other one's blocks are for a build that has its algorithm.
+OF_THIS_BUILD = {name: page for name, page in PAGES.items() if name != "adding-an-algorithm"}
+most_pages = pytest.mark.parametrize("page", OF_THIS_BUILD.values(), ids=OF_THIS_BUILD)
 
 
 def bring_a_log(folder):
@@ -73,12 +75,33 @@ def has_work(page):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name, page in PAGES.items() if has_work(page) and name not in NEED_A_SERVICE]
+    "name",
+    [name for name, page in PAGES.items() if has_work(page) and name not in HAVE_THEIR_OWN_TEST],
 )
 def test_a_page_can_be_followed(name, tmp_path):
     if name in BROUGHT:
         BROUGHT[name](tmp_path)
     Command(sys.executable, tmp_path)(FOLLOW, name)
+
+
+def test_the_new_algorithm_learns(tmp_path):
+    """In place of a whole build, it is linked with the other objects of build/tropism."""
+    source, commands = blocks(PAGES["adding-an-algorithm"])
+    (tmp_path / "awr.c").write_text(source.text)
+    listed = (ROOT / "src/algo/algorithms.c").read_text().replace("};", ", &trop_awr};", 1)
+    declared = listed.replace("static", "extern const trop_algorithm trop_awr;\nstatic", 1)
+    (tmp_path / "algorithms.c").write_text(declared)
+    link = Command("ninja", ROOT / "build")("-t", "commands", "-s", "tropism").stdout
+    parts = re.findall(r" (CMakeFiles/\S+\.o|/\S+\.so|-l\w+)(?= )", link)
+    others = [part for part in parts if not part.endswith("/algorithms.c.o")]
+    flags = "-D_GNU_SOURCE", "-Wall", "-Werror", f"-I{ROOT}/src", f"-I{ROOT}/include"
+    sources = tmp_path / "awr.c", tmp_path / "algorithms.c"
+    Command("cc", ROOT / "build")(*flags, *sources, *others, "-o", tmp_path / "tropism")
+
+    built = Command(tmp_path / "tropism", tmp_path)
+    _, ask, train = (line.split()[1:] for line in commands.text.splitlines())
+    assert "--temperature" in built(*ask).stdout
+    assert built.json(*train)["return_mean"] > 150
 
 
 @pytest.mark.slow
@@ -99,7 +122,7 @@ def test_the_page_on_the_tuner_can_be_followed(tmp_path):
         Command(sys.executable, tmp_path)(FOLLOW, "pgtune", stdin="yes\n", env=address)
 
 
-@every_page
+@most_pages
 def test_no_block_escapes(page):
     found = blocks(page)
     for number, block in enumerate(found):
@@ -150,9 +173,9 @@ def check_make(words):
 
 
 def check_pip(words):
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    _, rest = (ROOT / "pyproject.toml").read_text().split("[project.optional-dependencies]")
     for extra in re.findall(r"\.\[(\w+)]", " ".join(words)):
-        assert extra in project["optional-dependencies"]
+        assert f"\n{extra} = " in rest.split("\n[")[0]
 
 
 def check_pgtune(words):
@@ -183,7 +206,7 @@ def check(command, checks):
     return bool(checker)
 
 
-@every_page
+@most_pages
 def test_commands_and_their_flags_exist(page):
     for block in blocks(page):
         if block.language != "sh":
