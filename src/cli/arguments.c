@@ -111,7 +111,7 @@ trop_status trop_take_all(trop_command *command, const char *name, const char *c
     return TROP_OK;
 }
 
-trop_status trop_take_rest(trop_command *command, const char *const **out)
+trop_status trop_take_rest(trop_command *command, const char *bare, const char *const **out)
 {
     const char **rest = TROP_NEW(&command->arena, const char *, command->flag_count + 1);
     *out = rest;
@@ -119,7 +119,7 @@ trop_status trop_take_rest(trop_command *command, const char *const **out)
         const trop_flag *flag = &command->flags[i];
         if (!flag->is_taken)
             *rest++ = trop_arena_print(&command->arena, "%s=%s", flag->name,
-                                       flag->value ? flag->value : "true");
+                                       flag->value ? flag->value : bare);
     }
     return command->arena.status;
 }

@@ -69,9 +69,9 @@ trop_status trop_take_output(trop_command *command, const char *name, const char
                              const char **path);
 
 /* Each gives a list that ends with NULL: the value of every flag of this name; and NAME=VALUE for
- * every flag that has not been taken. */
+ * every flag that has not been taken, with `bare` for a value that is missing. */
 trop_status trop_take_all(trop_command *command, const char *name, const char *const **out);
-trop_status trop_take_rest(trop_command *command, const char *const **out);
+trop_status trop_take_rest(trop_command *command, const char *bare, const char *const **out);
 
 /* The arguments in `earlier`, which may be NULL, as each --env-arg changes or adds to them. */
 trop_status trop_take_env_args(trop_command *command, const char *const *earlier,

@@ -1,23 +1,19 @@
 /* Who is to play, and where. */
-#include <glob.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/seed_list.h"
 
 /* How the Python package starts the name of an environment that no id can open again. */
 #define UNNAMED "gym:<"
 
 static trop_status load(trop_command *command, const char *path, trop_policy **policy)
 {
+    trop_seed_list seeds = {0};
     trop_status status = trop_policy_load(path, policy);
-    const char *pattern = status ? trop_arena_print(&command->arena, "%s/seed-*", path) : NULL;
-    glob_t seeds;
-    if (pattern && glob(pattern, 0, NULL, &seeds) == 0) {
-        trop_format_error("%s is a group of seeds; name one of its runs, such as %s", path,
-                          seeds.gl_pathv[0]);
-        globfree(&seeds);
-    }
+    if (status != TROP_OK && trop_find_seeds(command, path, &seeds) == TROP_OK && seeds.count > 0)
+        trop_format_error("%s is a group of seeds; name one of its runs, such as %s/seed-%lld",
+                          path, path, (long long)seeds.values[0]);
     return status;
 }
 

@@ -14,27 +14,33 @@ static const char *ray_of(trop_command *command, const char *folder)
     return !own ? NULL : flag ? flag->value : own->text;
 }
 
-/* Each flag that has not been taken is a change to an option. */
-static trop_status reopen(trop_command *command, const char *folder, trop_agent **agent)
+static void announce(trop_agent *agent, bool is_one_of_seeds, bool is_quiet)
 {
-    const char *const *changes;
-    TROP_TRY(trop_take_rest(command, &changes));
-    return trop_agent_resume(folder, &(trop_env_source){.provider = command->provider}, changes,
-                             agent);
+    const trop_policy_info *info = trop_policy_describe(trop_agent_policy(agent));
+    const trop_progress *progress = trop_agent_progress(agent);
+    if (!is_quiet && is_one_of_seeds)
+        fprintf(stderr, "%s on %s, each seed from where it stopped\n", info->algorithm,
+                trop_task_name(info));
+    else if (!is_quiet)
+        fprintf(stderr, "%s on %s, from step %lld\n", info->algorithm, trop_task_name(info),
+                (long long)progress->steps);
+    if (!is_one_of_seeds && progress->steps > 0 && progress->steps >= progress->total_steps)
+        fprintf(stderr, "note: the run has taken all its steps; a larger --steps extends it\n");
 }
 
-static trop_status resume_seed(trop_command *command, trop_seed_run *run, bool is_quiet)
+/* Each flag that has not been taken is a change to an option. */
+static trop_status resume_run(trop_command *command, trop_seed_run *run, bool is_quiet)
 {
     const char *ray = ray_of(command, run->folder);
     if (trop_belongs_on_ray(command, ray))
         return trop_place_learner(command, ray, run->folder);
+    const trop_env_source env = {.provider = command->provider};
+    const char *const *changes;
     trop_agent *agent;
-    TROP_TRY(reopen(command, run->folder, &agent));
+    TROP_TRY(trop_take_rest(command, "", &changes));
+    TROP_TRY(trop_agent_resume(run->folder, &env, changes, &agent));
     run->earlier_steps = trop_agent_progress(agent)->steps;
-    const trop_policy_info *info = trop_policy_describe(trop_agent_policy(agent));
-    if (!is_quiet)
-        fprintf(stderr, "%s on %s, each seed from where it stopped\n", info->algorithm,
-                trop_task_name(info));
+    announce(agent, command->is_one_of_seeds, is_quiet);
     trop_status status = trop_finish_run(command, agent, run->folder, is_quiet);
     trop_agent_free(agent);
     return status;
@@ -44,25 +50,10 @@ static trop_status run_command(trop_command *command)
 {
     const char *folder = command->words[0];
     if (trop_is_seed_group(command, folder))
-        return trop_resume_seeds(command, resume_seed);
-    const char *ray = ray_of(command, folder);
-    if (trop_belongs_on_ray(command, ray))
-        return trop_place_learner(command, ray, folder);
+        return trop_resume_seeds(command, resume_run);
     bool is_quiet;
-    trop_agent *agent;
     TROP_TRY(trop_take_switch(command, "quiet", &is_quiet));
-    TROP_TRY(reopen(command, folder, &agent));
-
-    const trop_policy_info *info = trop_policy_describe(trop_agent_policy(agent));
-    const trop_progress *progress = trop_agent_progress(agent);
-    if (!is_quiet)
-        fprintf(stderr, "%s on %s, from step %lld\n", info->algorithm, trop_task_name(info),
-                (long long)progress->steps);
-    if (progress->steps > 0 && progress->steps >= progress->total_steps)
-        fprintf(stderr, "note: the run has taken all its steps; a larger --steps extends it\n");
-    trop_status status = trop_finish_run(command, agent, folder, is_quiet);
-    trop_agent_free(agent);
-    return status;
+    return resume_run(command, &(trop_seed_run){.folder = folder}, is_quiet);
 }
 
 const trop_subcommand trop_resume_command = {

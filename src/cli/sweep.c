@@ -14,7 +14,7 @@ static trop_status take_plan(trop_command *command, json_t **out)
     TROP_TRY(trop_take_text(command, "preset", &preset));
     TROP_TRY(trop_take_env_args(command, NULL, &env_args));
     TROP_TRY(trop_take_all(command, "search", &search));
-    TROP_TRY(trop_take_rest(command, &fixed));
+    TROP_TRY(trop_take_rest(command, "true", &fixed));
     *out =
         json_pack("{s:s, s:s, s:o, s:s?, s:s?, s:o, s:o, s:I, s:I}", "algorithm", command->words[0],
                   "env", command->words[1], "env_args", trop_json_texts(env_args), "config", config,

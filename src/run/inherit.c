@@ -55,7 +55,8 @@ trop_status trop_inherit_critics(trop_agent *agent)
     trop_checkpoint checkpoint;
     trop_status status = trop_checkpoint_open(&checkpoint, folder);
     if (status == TROP_OK && !trop_checkpoint_lend_critics(&checkpoint, agent->learner))
-        trop_agent_note(agent, "the critics of %s do not fit this run's, which start anew", folder);
+        trop_agent_note(agent, "%s has no critics that fit, so any of this run's start anew",
+                        folder);
     if (status == TROP_BAD_INPUT && !trop_path_exists(checkpoint.path))
         status = TROP_OK;
     trop_checkpoint_close(&checkpoint);

@@ -41,7 +41,7 @@ static trop_status make_change(reopening *r, const char *change)
     const char *name = trop_arena_print(&r->arena, "%.*s", length, change);
     const char *value = change + length + (change[length] == '=');
     TROP_TRY(r->arena.status);
-    if (has_value(r->options, name, value))
+    if (has_value(r->options, name, *value ? value : "true"))
         return TROP_OK;
     char list[512] = "";
     for (int i = 0; i < TROP_COUNT(changeable); i++) {

@@ -208,6 +208,8 @@ def test_a_fixed_option_may_be_repeated_unchanged(native):
     native("train", "impala", "CartPole-v1", "--actors", 2, "--steps", 100, "--out", "run")
     assert native.json("resume", "run", "--actors", "2.0", "--steps", 3000)["steps"] >= 3000
     assert "mid-run" in native("resume", "run", "--actors", 3, status=2).stderr
+    native("resume", "run", "--action-masks")
+    assert "true" not in native("resume", "run", "--steps", status=2).stderr
 
 
 def test_what_cannot_be_resumed_is_named(native, tmp_path):
