@@ -1,7 +1,7 @@
-"""Does what a page says, block by block, in the current folder: python follow_page.py PAGE.
+"""Does what a page says, block by block, in the current folder: follow_page.py PAGE [--whole].
 
-The rule that keeps it quick: every training, search and tuning is cut down as below, by flags that
-come last and so win. Nothing is built or installed, since `make test` has done that.
+Without --whole, every training, search and tuning is cut down as below, by flags that come last and
+so win. Nothing is built or installed, since `make test` has done that.
 """
 
 import functools
@@ -12,6 +12,7 @@ from pathlib import Path
 
 from pages import PAGES, ROOT, blocks
 
+IS_CUT = "--whole" not in sys.argv
 STEPS = 300
 CUTS = {
     "train": f"--steps {STEPS} --n-eval-episodes 1 --threads 1",
@@ -31,7 +32,7 @@ def write_program(path, script):
 
 
 def pose_as_checkout(here):
-    cuts = "".join(f'{name}) set -- "$@" {flags};; ' for name, flags in CUTS.items())
+    cuts = "".join(f'{name}) set -- "$@" {flags};; ' for name, flags in CUTS.items() if IS_CUT)
     script = Path(sys.executable).with_name("tropism")
     for name, real in {"build": ROOT / "build/tropism", ".venv/bin": script}.items():
         write_program(here / name / "tropism", f'case $1 in {cuts}esac; exec "{real}" "$@"')
@@ -70,7 +71,8 @@ def follow(page):
             script = f". ./.exports\n{block.text}export -p > .exports"
             subprocess.run(["bash", "-euo", "pipefail", "-c", script], check=True)
         elif block.is_run and block.language == "python":
-            cut_down_models()
+            if IS_CUT:
+                cut_down_models()
             exec(compile("\n" * block.line + block.text, page, "exec"), variables)
 
 

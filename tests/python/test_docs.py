@@ -84,6 +84,21 @@ def test_a_page_can_be_followed(name, tmp_path):
     Command(sys.executable, tmp_path)(FOLLOW, name)
 
 
+@pytest.mark.slow
+def test_the_exported_controller_holds_the_tank(tmp_path):
+    printed = Command(sys.executable, tmp_path)(FOLLOW, "own-environment", "--whole").stdout
+    level, celsius = map(float, re.search(r"(\S+) m at (\S+) C", printed).groups())
+    assert level == pytest.approx(1.1, abs=0.1)
+    assert celsius == pytest.approx(50, abs=3)
+
+
+@pytest.mark.slow
+def test_the_moved_script_learns(tmp_path):
+    script = blocks(PAGES["sb3"])[0].text
+    printed = Command(sys.executable, tmp_path)("-c", script).stdout
+    assert float(printed.split()[-2]) > 400
+
+
 def test_the_new_algorithm_learns(tmp_path):
     """In place of a whole build, it is linked with the other objects of build/tropism."""
     source, commands = blocks(PAGES["adding-an-algorithm"])
