@@ -164,6 +164,24 @@ static bool has_a_logged_name(const trop_table *table, const trop_policy_info *i
     return false;
 }
 
+static bool is_of_observation(const column *c)
+{
+    return trop_same_heading(c->stem, "obs") || trop_same_heading(c->stem, "observation") ||
+           trop_same_heading(c->stem, "state");
+}
+
+/* Counts columns such as obs_2 among those of a log, and places the first `size` of them. */
+static int pick_from_log(const trop_table *table, trop_arena *arena, int *places, int size)
+{
+    int count = 0;
+    for (int i = 0; table->names && i < table->columns; i++) {
+        column c = split_name(arena, table->names[i], i);
+        if (c.stem && is_of_observation(&c) && count++ < size)
+            places[count - 1] = i;
+    }
+    return count;
+}
+
 trop_status trop_match_columns(const trop_table *table, const trop_policy_info *info,
                                trop_arena *arena, int **out)
 {
@@ -175,6 +193,9 @@ trop_status trop_match_columns(const trop_table *table, const trop_policy_info *
         return TROP_OK;
     }
     int start = trop_table_find(table, TROP_START_COLUMN), count = table->columns - (start >= 0);
+    if (count > size && info->observation_part_count == 1 &&
+        pick_from_log(table, arena, places, size) == size)
+        return follow_header(table, info, arena, places);
     if (count != size)
         return trop_fail(TROP_BAD_INPUT,
                          "%s has %d column%s of observations, but the policy takes %d; give one "

@@ -64,6 +64,9 @@ static trop_status count_row(const trop_rows *row, void *context)
     table->rows++;
     if (row->count >= table->columns && row->width <= table->columns)
         return TROP_OK;
+    if (strcmp(trop_rows_cell(row, 0), "```") == 0)
+        return trop_fail(TROP_BAD_INPUT, "line %lld is Markdown's ```; remove it",
+                         (long long)row->start.line);
     bool is_long = row->width > table->columns;
     int cells = is_long ? row->width : row->count;
     return trop_fail(
@@ -98,8 +101,11 @@ static trop_status read_text(trop_table *table, trop_bytes text)
     }
     if (starts_with(text, "\uFEFF"))
         text = (trop_bytes){text.data + strlen("\uFEFF"), text.size - strlen("\uFEFF")};
-    if (starts_with(text, "#")) {
-        trop_bytes line = trop_take_line(&(trop_place){text, 1});
+    trop_place top = {text, 1};
+    if (starts_with(text, "sep="))
+        trop_take_line(&top);
+    if (starts_with(top.text, "#")) {
+        trop_bytes line = trop_take_line(&top);
         int length = (int)TROP_MIN(line.size - 1, (size_t)TROP_LONGEST_ROW);
         table->comment = trop_arena_print(&table->arena, "%.*s", length, line.data + 1);
         TROP_TRY(table->arena.status);

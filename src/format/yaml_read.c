@@ -33,17 +33,34 @@ static int current_line(const reader *r)
     return (int)r->event.start_mark.line + 1;
 }
 
+static int line_at(const reader *r, size_t offset)
+{
+    int line = 1;
+    for (size_t i = 0; i < TROP_MIN(offset, r->text.size); i++)
+        line += r->text.data[i] == '\n';
+    return line;
+}
+
+/* Of the first such bytes, or 0. */
+static int line_with(const reader *r, const char *bytes)
+{
+    const char *found = memmem(r->text.data, r->text.size, bytes, strlen(bytes));
+    return found ? line_at(r, (size_t)(found - r->text.data)) : 0;
+}
+
 static trop_status explain_failure(const reader *r)
 {
     const yaml_parser_t *parser = &r->parser;
     if (parser->error == YAML_MEMORY_ERROR)
         return trop_fail(TROP_FAILED, "out of memory while reading %s", r->name);
-    int line = (int)parser->problem_mark.line + 1;
-    if (parser->error == YAML_READER_ERROR) {
-        for (size_t i = 0; i < TROP_MIN(parser->problem_offset, r->text.size); i++)
-            line += r->text.data[i] == '\n';
-        return refuse(r, line, "%s; save it as UTF-8 text", parser->problem);
-    }
+    if (parser->error == YAML_READER_ERROR)
+        return refuse(r, line_at(r, parser->problem_offset), "%s; save it as UTF-8 text",
+                      parser->problem);
+    int line = (int)parser->problem_mark.line + 1, no_break = line_with(r, ":\u00A0");
+    if (line == line_with(r, "```"))
+        return refuse(r, line, "``` is Markdown's; remove those lines");
+    if (no_break > 0 && no_break <= line)
+        return refuse(r, no_break, "a no-break space follows the colon; type a plain one");
     bool is_at_tab =
         parser->buffer.pointer < parser->buffer.last && *parser->buffer.pointer == '\t';
     if (parser->error == YAML_SCANNER_ERROR && is_at_tab)

@@ -98,6 +98,7 @@ TEST(other_numbers_settle_an_ambiguous_mark)
 TEST(faults_are_named_with_their_place)
 {
     static const char *const cases[][2] = {
+        {"```csv\na,b\n1,2\n```\n", "t.csv: line 4 is Markdown's"},
         {"a,b\n1,2\n3\n", "t.csv: line 3 has 1 cell, but the header has 2"},
         {"1,2\n3,4\n5,6,7\n", "line 3 has 3 cells, but other rows have 2"},
         {"1,2\n3,4,5\n6,7,8\n", "line 1 has 2 cells"},
@@ -147,6 +148,9 @@ TEST(a_query_gives_floats_gaps_and_lines)
 {
     trop_table table;
     const char *text = "#{\"t\": 1}\nEpisode Start,x\r\n1,1e39\r\n\r\n,2\r\n";
+    assert_ok(trop_table_open(&table, scratch_file("t.csv", "sep=;\n#note\na;b\n1;2\n")));
+    assert_string_equal(table.comment, "note");
+    trop_table_close(&table);
     assert_ok(trop_table_open(&table, scratch_file("t.csv", text)));
     assert_string_equal(table.comment, "{\"t\": 1}");
     assert_int_equal(trop_table_find(&table, "episode_start"), 0);

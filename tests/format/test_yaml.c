@@ -53,6 +53,8 @@ TEST(faults_get_line_and_cause)
     expect_refusal("a: [1, 2\nb: 3", "flow sequence that starts on line 1");
     expect_refusal("a:\n\tb: 1", "line 2: YAML does not allow a tab");
     expect_refusal("a: 1\nb: caf\xE9 x", "line 2: invalid trailing UTF-8");
+    expect_refusal("a: 1\nb:\u00A02\nc: 3", "line 2: a no-break space");
+    expect_refusal("```yaml\na: 1\n```", "line 1: ``` is Markdown's");
     expect_refusal("a: *b", "no finished anchor &b");
     expect_refusal("a: &a [*a]", "no finished anchor &a");
     expect_refusal("<<: 1", "needs a mapping");

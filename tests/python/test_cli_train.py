@@ -126,6 +126,7 @@ def test_act_gives_what_numpy_makes_of_the_saved_arrays(native, tmp_path, normal
         "cos,sin,speed\n1,0,0.5\n0,1,-2\n",
         "\ufeffcos;sin;speed\r\n1;0;0,5\r\n\r\n0;1;-2\r\n",
         "cos,episode_start,sin,speed\n1,1,0,5e-1\n0,0,1,-2",
+        "time,obs_0,obs_1,obs_2,next_obs_0\n09:00,1,0,0.5,0\n09:01,0,1,-2,1\n",
         "obs_2,Obs 0,obs[1]\n0.5,1,0\n-2,0,1\n",
     ],
 )

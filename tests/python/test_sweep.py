@@ -89,6 +89,7 @@ def test_a_folder_serves_one_search_at_a_time(script):
         (["--search", "gama=0.9/0.99"], 'did you mean "gamma"'),
         (["--search", "gamma=0.9..2"], "gamma is 2, but must be"),
         (["--search", "gamma"], "NAME=LOW..HIGH"),
+        (["--search", "vf_coef=1...5"], "NAME=LOW..HIGH"),
         (["--search", "n_epochs=1..3"], "cannot be searched"),
         (["--env-arg", "colour=red"], "colour"),
         (["--seeds", 3], "--trial-seeds"),

@@ -65,7 +65,8 @@ def _parse(algorithm: str, entry: str) -> tuple[str, BaseDistribution]:
     name = plain_name(name)
     is_range = ".." in given
     values = [value.strip() for value in given.split(".." if is_range else "/")]
-    if not all(values) or len(values) < 2 or (is_range and len(values) > 2):
+    # 1...5 could be from 1 to 5, or to .5.
+    if not all(values) or len(values) < 2 or (is_range and len(values) > 2) or "..." in given:
         raise BadInputError(
             f'--search is "{entry}", but must be NAME=LOW..HIGH or NAME=A/B/C, as in '
             "learning_rate=1e-4..1e-2 or net_arch=64,64/256,256"
