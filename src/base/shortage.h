@@ -8,9 +8,11 @@
 
 #define trop_out_of_memory() trop_fail(TROP_FAILED, "out of memory")
 
-/* After a library's call that fails alike for bad input and for want of memory. Clear errno before
- * that call. */
-#define trop_refuse_unless_memory(...) \
-    (errno == ENOMEM ? trop_out_of_memory() : trop_fail(TROP_BAD_INPUT, __VA_ARGS__))
+/* Jansson and libyaml fail alike for bad input and for want of memory; only errno tells which.
+ * Clear it before the calls that gave this status. */
+static inline trop_status trop_blame_memory(trop_status status)
+{
+    return status == TROP_BAD_INPUT && errno == ENOMEM ? trop_out_of_memory() : status;
+}
 
 #endif

@@ -1,11 +1,9 @@
 #include "data/dataset_csv.h"
 
-#include <jansson.h>
-
-#include "base/shortage.h"
 #include "base/text.h"
 #include "data/dataset_parts.h"
 #include "data/log_columns.h"
+#include "format/json.h"
 
 typedef struct {
     trop_table table;
@@ -193,16 +191,6 @@ static trop_status read_rows(csv_log *log)
                                          .label_column = episode->count ? episode->columns : NULL});
 }
 
-/* Only such names can go into a file's JSON. */
-static trop_status check_is_unicode(const char *name, bool *is_unicode)
-{
-    errno = 0;
-    json_t *text = json_string(name);
-    *is_unicode &= text != NULL;
-    json_decref(text);
-    return !text && errno == ENOMEM ? trop_out_of_memory() : TROP_OK;
-}
-
 static trop_status keep_names(const csv_log *log)
 {
     trop_arena *arena = &log->dataset->arena;
@@ -212,10 +200,14 @@ static trop_status keep_names(const csv_log *log)
         for (int i = 0; i < log->roles[role].count; i++)
             *names++ = trop_arena_print(arena, "%s", log->table.names[log->roles[role].columns[i]]);
     TROP_TRY(arena->status);
-    bool is_unicode = true;
-    for (int i = 0; i < log->roles[TROP_LOG_OBSERVATION].count; i++)
-        TROP_TRY(check_is_unicode(log->dataset->entry_names[i], &is_unicode));
-    log->dataset->spaces.entry_names = is_unicode ? log->dataset->entry_names : NULL;
+    for (int i = 0; i < log->roles[TROP_LOG_OBSERVATION].count; i++) {
+        json_t *name;
+        TROP_TRY(trop_json_string(log->dataset->entry_names[i], &name));
+        if (!name)
+            return TROP_OK; /* A file's JSON could not hold it. */
+        json_decref(name);
+    }
+    log->dataset->spaces.entry_names = log->dataset->entry_names;
     return TROP_OK;
 }
 

@@ -10,10 +10,11 @@
  *     IMAGE is {"part": 0, "height": 84, "width": 84, "channels": 1, "channels_first": false}
  *
  * Either version may have "entry_names", a text for each entry of the observation. */
-#include <jansson.h>
 #include <math.h>
 
+#include "base/shortage.h"
 #include "env/spaces.h"
+#include "format/json.h"
 
 enum { PLAIN_VERSION = 1, STRUCTURED_VERSION = 2, FLOAT_DIGITS = 9 };
 
@@ -86,6 +87,7 @@ static json_t *with(json_t *object, const char *key, json_t *value)
 const char *trop_spaces_to_text(const trop_spaces *spaces, trop_arena *arena)
 {
     const size_t style = JSON_COMPACT | JSON_REAL_PRECISION(FLOAT_DIGITS);
+    errno = 0;
     json_t *parts = json_array();
     for (int p = 0; p < spaces->part_count; p++)
         parts = append(parts, space_to_json(&spaces->parts[p]));
@@ -100,11 +102,9 @@ const char *trop_spaces_to_text(const trop_spaces *spaces, trop_arena *arena)
     if (spaces->entry_names)
         root = with(root, "entry_names", names_to_json(spaces));
     if (!root)
-        return trop_fail(NULL, "could not describe the spaces; their names must be UTF-8");
-    size_t length = json_dumpb(root, NULL, 0, style);
-    char *text = TROP_NEW(arena, char, length + 1);
-    if (text)
-        json_dumpb(root, text, length, style);
+        return trop_fail(NULL, "could not describe the spaces: %s",
+                         errno == ENOMEM ? "out of memory" : "their names must be UTF-8");
+    const char *text = trop_json_text(arena, root, style);
     json_decref(root);
     return text;
 }
@@ -214,10 +214,12 @@ static trop_status spaces_from_json(trop_spaces *spaces, trop_arena *arena, trop
 trop_status trop_spaces_from_text(trop_spaces *spaces, trop_arena *arena, const char *text)
 {
     json_error_t error;
+    errno = 0;
     json_t *root = json_loads(text, 0, &error);
     trop_arena scratch = {0};
     trop_status status = root ? spaces_from_json(spaces, arena, &scratch, root)
                               : trop_fail(TROP_BAD_INPUT, "%s", error.text);
+    status = trop_blame_memory(status);
     trop_arena_free(&scratch);
     json_decref(root);
     if (status != TROP_OK)

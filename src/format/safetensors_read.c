@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/shortage.h"
+
 #define damaged(...) trop_fail(TROP_BAD_INPUT, "it is damaged: " __VA_ARGS__)
 
 static trop_status read_dtype(const char *name, trop_array *array)
@@ -181,7 +183,8 @@ trop_status trop_safetensors_peek(trop_safetensors_file *file, const char *path)
 {
     *file = (trop_safetensors_file){0};
     TROP_TRY(trop_map_file(path, &file->mapped));
-    return close_on_failure(read_mapped(file), file, path);
+    errno = 0;
+    return close_on_failure(trop_blame_memory(read_mapped(file)), file, path);
 }
 
 trop_status trop_safetensors_verify(trop_safetensors_file *file, const char *path)

@@ -1,6 +1,8 @@
 #include "format/safetensors_layout.h"
 
-#include <jansson.h>
+#include <string.h>
+
+#include "format/json.h"
 
 typedef struct {
     trop_safetensors sorted;
@@ -56,13 +58,13 @@ static trop_status describe(json_t *root, const trop_safetensors *sorted)
 static trop_status make_header(trop_arena *arena, json_t *root, file_parts *parts)
 {
     TROP_TRY(describe(root, &parts->sorted));
-    size_t size = json_dumpb(root, NULL, 0, JSON_COMPACT);
+    const char *text = trop_json_text(arena, root, JSON_COMPACT);
+    if (!text)
+        return TROP_FAILED;
+    size_t size = strlen(text);
     if (size > TROP_MOST_HEADER_BYTES)
         return trop_fail(TROP_BAD_INPUT, "its names and metadata take %zu bytes; the limit is %d",
                          size, TROP_MOST_HEADER_BYTES);
-    char *text = TROP_NEW(arena, char, size);
-    if (!text || size == 0 || json_dumpb(root, text, size, JSON_COMPACT) != size)
-        return trop_fail(TROP_FAILED, "out of memory");
     parts->header = (trop_bytes){text, size};
     return TROP_OK;
 }

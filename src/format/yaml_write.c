@@ -3,6 +3,7 @@
 #include <string.h>
 #include <yaml.h>
 
+#include "base/shortage.h"
 #include "format/file.h"
 
 /* `is_made` is what the call that filled the event returned. */
@@ -93,7 +94,8 @@ static trop_status write_document(FILE *out, const void *context)
     yaml_emitter_set_output(&emitter, put_bytes, out);
     yaml_emitter_set_unicode(&emitter, true);
     yaml_emitter_set_width(&emitter, -1);
-    trop_status status = emit_document(&emitter, d->root);
+    errno = 0;
+    trop_status status = trop_blame_memory(emit_document(&emitter, d->root));
     yaml_emitter_delete(&emitter);
     if (status != TROP_OK)
         return trop_fail(status, "could not write %s: %s", d->path, trop_last_error());

@@ -40,18 +40,19 @@ static trop_status score_and_keep(trop_agent *agent, trop_score *score)
         TROP_TRY(play(agent, &seen.played));
     TROP_TRY(trop_agent_score_held_out(agent, &seen.held_out));
     *score = seen.played;
+    double figure = can_play ? score->return_mean : seen.held_out.action_error;
+    double merit = trop_has_own_goal(agent->policy) ? trop_agent_success_rate(agent) : figure;
+    if (agent->folder.path)
+        TROP_TRY(trop_best_offer(&agent->best, agent->acting_policy, can_play ? merit : -figure,
+                                 agent->folder.files[TROP_BEST_FILE]));
+
+    /* It counts only now, so that after a failure above a resumed run makes it again. */
     agent->evaluations++;
     agent->evaluated_at = agent->actor.now.steps;
     agent->progress.eval_return = score->return_mean;
     if (trop_agent_holds_out(agent))
         agent->progress.held_out_error = seen.held_out.action_error;
-
-    double figure = can_play ? score->return_mean : seen.held_out.action_error;
     trop_curve_add(&agent->evaluation_curve, agent->evaluated_at, figure);
-    double merit = trop_has_own_goal(agent->policy) ? trop_agent_success_rate(agent) : figure;
-    if (agent->folder.path)
-        TROP_TRY(trop_best_offer(&agent->best, agent->acting_policy, can_play ? merit : -figure,
-                                 agent->folder.files[TROP_BEST_FILE]));
     return trop_agent_log_assessment(agent, &seen);
 }
 

@@ -5,9 +5,10 @@
 
 enum { SECONDS_BETWEEN_SAVES = 1 };
 
-void trop_best_start(trop_best *best, const char *path)
+trop_status trop_best_start(trop_best *best, const char *path)
 {
-    *best = (trop_best){trop_saved_score(path), best->policy, false, trop_seconds()};
+    *best = (trop_best){.policy = best->policy, .saved_at = trop_seconds()};
+    return trop_saved_score(path, &best->score);
 }
 
 trop_status trop_best_offer(trop_best *best, const trop_policy *policy, double score,

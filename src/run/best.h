@@ -14,7 +14,7 @@ typedef struct {
 
 /* Starts from the policy in this file, if there is one. Zero-initialise it before the first call.
  */
-void trop_best_start(trop_best *best, const char *path);
+trop_status trop_best_start(trop_best *best, const char *path);
 
 /* Keeps the policy if it scores as high as the best. Saves at most once a second. */
 trop_status trop_best_offer(trop_best *best, const trop_policy *policy, double score,

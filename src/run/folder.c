@@ -3,13 +3,12 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <jansson.h>
-#include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "format/json.h"
 
 #define EVENTS_PREFIX "events.out.tfevents."
 
@@ -130,17 +129,15 @@ static trop_status open_events(trop_folder *folder, const trop_log_mark *mark)
 static trop_status open_monitor(trop_folder *folder, const char *env_id)
 {
     static const char *const names[] = {"r", "l", "t", "env"};
-    json_t *object =
-        json_pack("{s:f, s:o?}", "t_start", folder->started, "env_id", json_string(env_id));
-    char *comment = json_dumps(object, JSON_ENSURE_ASCII);
+    json_t *id;
+    TROP_TRY(trop_json_string(env_id, &id));
+    json_t *object = json_pack("{s:f, s:o?}", "t_start", folder->started, "env_id", id);
+    const char *comment = trop_json_text(&folder->arena, object, JSON_ENSURE_ASCII);
     json_decref(object);
     if (!comment)
-        return trop_fail(TROP_FAILED, "out of memory");
-    trop_status status =
-        trop_csv_open(&folder->monitor, &folder->arena, folder->files[TROP_MONITOR_FILE],
-                      &(trop_csv_header){comment, names, TROP_COUNT(names)});
-    free(comment);
-    return status;
+        return TROP_FAILED;
+    return trop_csv_open(&folder->monitor, &folder->arena, folder->files[TROP_MONITOR_FILE],
+                         &(trop_csv_header){comment, names, TROP_COUNT(names)});
 }
 
 trop_status trop_folder_open_logs(trop_folder *folder, const trop_log_mark *mark,
@@ -169,18 +166,19 @@ trop_status trop_folder_add_row(trop_folder *folder, int64_t steps, const double
 {
     if (!folder->path)
         return TROP_OK;
-    double now = trop_wall_time();
     for (int i = 0; i < folder->progress.columns; i++) {
         if (values[i] == floor(values[i]))
             trop_csv_double(&folder->progress, values[i]);
         else
             trop_csv_float(&folder->progress, (float)values[i]);
-        if (!isnan(values[i]))
-            TROP_TRY(
-                trop_events_add(&folder->events, now, steps, folder->tags[i], (float)values[i]));
     }
     folder->progress_lines++;
     TROP_TRY(trop_csv_end_row(&folder->progress));
+    double now = trop_wall_time();
+    for (int i = 0; i < folder->progress.columns; i++)
+        if (!isnan(values[i]))
+            TROP_TRY(
+                trop_events_add(&folder->events, now, steps, folder->tags[i], (float)values[i]));
     return trop_folder_flush(folder);
 }
 

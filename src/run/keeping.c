@@ -62,7 +62,7 @@ static trop_status open_folder(trop_agent *agent, const char *path, bool overwri
                                     agent->learner->wants.streams, path));
     TROP_TRY(trop_agent_write_config(agent, folder));
     TROP_TRY(trop_agent_open_logs(agent, &(trop_log_mark){0}));
-    trop_best_start(&agent->best, folder->files[TROP_BEST_FILE]);
+    TROP_TRY(trop_best_start(&agent->best, folder->files[TROP_BEST_FILE]));
     return needs_checkpoint ? trop_agent_write_down(agent, true) : TROP_OK;
 }
 

@@ -1,5 +1,6 @@
 #include "run/policy_file.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 
 #include "base/text.h"
@@ -20,17 +21,19 @@ trop_status trop_policy_save(trop_policy *policy, const char *path)
     return trop_policy_save_with_score(policy, path, NAN);
 }
 
-double trop_saved_score(const char *path)
+trop_status trop_saved_score(const char *path, double *out)
 {
     trop_safetensors_file file;
-    if (trop_stored_open(&file, path, format) != TROP_OK)
-        return -INFINITY;
+    *out = -INFINITY;
+    errno = 0;
+    trop_status status = trop_stored_open(&file, path, format);
+    if (status != TROP_OK)
+        return errno == 0 || errno == ENOENT ? TROP_OK : status;
     const char *text = trop_safetensors_metadata(&file.contents, "score");
-    double score;
-    if (!text || !trop_parse_number(text, &score))
-        score = -INFINITY;
+    if (!text || !trop_parse_number(text, out))
+        *out = -INFINITY;
     trop_safetensors_close(&file);
-    return score;
+    return TROP_OK;
 }
 
 static trop_status rebuild(trop_arena *arena, const trop_safetensors *contents, trop_policy **out)

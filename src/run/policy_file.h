@@ -8,7 +8,8 @@
 /* Also notes the policy's mean return in an evaluation, unless that is NaN. */
 trop_status trop_policy_save_with_score(trop_policy *policy, const char *path, double score);
 
-/* That return; minus infinity if there is no sound file with one. */
-double trop_saved_score(const char *path);
+/* That return; minus infinity if the file is missing, is damaged or has none. It fails only if the
+ * system does. */
+trop_status trop_saved_score(const char *path, double *out);
 
 #endif

@@ -95,10 +95,13 @@ static trop_status from_checkpoint(reopening *r)
 {
     const trop_checkpoint *checkpoint = &r->checkpoint;
     TROP_TRY(trop_checkpoint_open(&r->checkpoint, r->path));
-    if (trop_options_create(checkpoint->plan.algorithm, &r->options) != TROP_OK ||
-        trop_stored_options(&checkpoint->file.contents, &r->options->settings) != TROP_OK)
-        return trop_fail(TROP_BAD_INPUT, "%s seems to be a newer tropism's: %s", checkpoint->path,
+    trop_status status = trop_options_create(checkpoint->plan.algorithm, &r->options);
+    if (status == TROP_OK)
+        status = trop_stored_options(&checkpoint->file.contents, &r->options->settings);
+    if (status == TROP_BAD_INPUT)
+        return trop_fail(status, "%s seems to be a newer tropism's: %s", checkpoint->path,
                          trop_last_error());
+    TROP_TRY(status);
     TROP_TRY(build_for_checkpoint(r));
     TROP_TRY(trop_checkpoint_restore(checkpoint, r->agent));
 
@@ -141,7 +144,7 @@ static trop_status take_over_folder(reopening *r)
     trop_agent *agent = r->agent;
     agent->folder = r->folder;
     r->folder = (trop_folder){0};
-    trop_best_start(&agent->best, agent->folder.files[TROP_BEST_FILE]);
+    TROP_TRY(trop_best_start(&agent->best, agent->folder.files[TROP_BEST_FILE]));
     TROP_TRY(trop_agent_open_logs(agent, &r->checkpoint.mark));
     if (!r->env.id && !(r->changes && *r->changes))
         return TROP_OK;

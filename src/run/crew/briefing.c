@@ -1,9 +1,9 @@
 #include "run/crew/briefing.h"
 
-#include <jansson.h>
-
 #include "algo/off_policy.h"
+#include "base/shortage.h"
 #include "base/text.h"
+#include "format/json.h"
 
 /* What only the learner does. The others' weights come from it, so they need no good start. */
 static const char *const left_to_learner[][2] = {
@@ -11,9 +11,10 @@ static const char *const left_to_learner[][2] = {
     {"ray", "none"},     {"data", "none"},    {"replay_service", "false"}, {"her", "false"},
     {"data_share", "1"}, {"held_out", "auto"}};
 
-trop_status trop_briefing_write(const trop_agent *agent, char **out)
+trop_status trop_briefing_write(const trop_agent *agent, trop_arena *arena, const char **out)
 {
     const trop_settings *settings = &agent->options->settings;
+    errno = 0;
     json_t *options = json_object(), *args = json_array();
     int failures = 0;
     for (int i = 0; i < settings->count; i++)
@@ -26,10 +27,13 @@ trop_status trop_briefing_write(const trop_agent *agent, char **out)
                   agent->options->algorithm->name, "options", options, "env", agent->source.id,
                   "env_args", args, "steps", (json_int_t)agent->actor.now.steps, "has_mask",
                   agent->policy->spaces.structure.has_mask);
-    *out = root && !failures ? json_dumps(root, 0) : NULL;
+    bool is_whole = root && !failures;
+    *out = is_whole ? trop_json_text(arena, root, 0) : NULL;
     json_decref(root);
-    return *out ? TROP_OK
-                : trop_fail(TROP_BAD_INPUT, "actors take only names that are valid UTF-8");
+    if (!is_whole)
+        return trop_blame_memory(
+            trop_fail(TROP_BAD_INPUT, "actors take only names that are valid UTF-8"));
+    return *out ? TROP_OK : TROP_FAILED;
 }
 
 typedef struct {
@@ -114,11 +118,12 @@ static trop_status build(const contents *c, trop_options *options, const trop_po
 trop_status trop_briefing_follow(const char *briefing, const trop_post *post, trop_agent **out,
                                  int *actors)
 {
+    errno = 0;
     json_t *root = json_loads(briefing ? briefing : "", 0, NULL);
     trop_options *options = NULL;
     contents c;
     *out = NULL;
-    trop_status status = unpack(root, &c);
+    trop_status status = trop_blame_memory(unpack(root, &c));
     if (status == TROP_OK)
         status = read_options(&c, &options);
     if (status == TROP_OK)

@@ -4,8 +4,7 @@
 
 #include "run/agent.h"
 
-/* For the caller to free. */
-trop_status trop_briefing_write(const trop_agent *agent, char **out);
+trop_status trop_briefing_write(const trop_agent *agent, trop_arena *arena, const char **out);
 
 typedef struct {
     trop_role role;

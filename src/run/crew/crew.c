@@ -118,13 +118,15 @@ trop_status trop_crew_start(trop_crew *crew)
 {
     const trop_crew_options *o = &crew->link.options;
     trop_agent *agent = crew->link.agent;
-    char *briefing;
-    TROP_TRY(trop_briefing_write(agent, &briefing));
-    trop_status status = choose_cluster(crew);
+    trop_arena arena = {0};
+    const char *briefing;
+    trop_status status = trop_briefing_write(agent, &arena, &briefing);
+    if (status == TROP_OK)
+        status = choose_cluster(crew);
     if (status == TROP_OK)
         status = crew->cluster.start(crew->cluster.self, briefing, (int32_t)o->actors,
                                      o->replay_service);
-    free(briefing);
+    trop_arena_free(&arena);
     agent->actor.now.fraction = (double)agent->actor.now.steps / (double)agent->horizon;
     trop_roster_start_clock(&crew->roster, now(crew));
     if (status == TROP_OK)

@@ -1,0 +1,19 @@
+#include "format/json.h"
+
+#include "base/shortage.h"
+
+trop_status trop_json_string(const char *text, json_t **out)
+{
+    errno = 0;
+    *out = json_string(text);
+    return !*out && errno == ENOMEM ? trop_out_of_memory() : TROP_OK;
+}
+
+char *trop_json_text(trop_arena *arena, const json_t *root, size_t flags)
+{
+    size_t length = json_dumpb(root, NULL, 0, flags);
+    char *text = TROP_NEW(arena, char, length + 1);
+    if (text && length > 0 && json_dumpb(root, text, length, flags) == length)
+        return text;
+    return trop_fail(NULL, "out of memory");
+}
