@@ -1,46 +1,17 @@
 /* Steady training, with its logs, asks for no memory: not even through the C library. */
-#include <errno.h>
-
+#include "run/faults.h"
 #include "run/runs.h"
 
-static volatile long requests;
-
-/* NOLINTBEGIN(bugprone-reserved-identifier, readability-inconsistent-declaration-parameter-name) */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-__attribute__((visibility("default"))) void __sanitizer_malloc_hook(const void *block, size_t size);
-
-void __sanitizer_malloc_hook(const void *block, size_t size)
+static long requests(void)
 {
-    (void)block, (void)size;
-    requests++;
+    return calls_made(OWN_ALLOCATION) + calls_made(LIBRARY_ALLOCATION);
 }
-#else
-void *__libc_malloc(size_t size);
-void *__libc_calloc(size_t count, size_t size);
-void *__libc_realloc(void *block, size_t size);
-void *__libc_memalign(size_t alignment, size_t size);
-
-#define COUNTED(type, declaration, result) \
-    __attribute__((visibility("default"))) type declaration; \
-    type declaration \
-    { \
-        requests++; \
-        return result; \
-    }
-COUNTED(void *, malloc(size_t size), __libc_malloc(size))
-COUNTED(void *, calloc(size_t count, size_t size), __libc_calloc(count, size))
-COUNTED(void *, realloc(void *block, size_t size), __libc_realloc(block, size))
-COUNTED(void *, aligned_alloc(size_t alignment, size_t size), __libc_memalign(alignment, size))
-COUNTED(int, posix_memalign(void **out, size_t alignment, size_t size),
-        (*out = __libc_memalign(alignment, size)) ? 0 : ENOMEM)
-#endif
-/* NOLINTEND(bugprone-reserved-identifier, readability-inconsistent-declaration-parameter-name) */
 
 static long requests_in(trop_agent *agent, int steps)
 {
-    long before = requests;
+    long before = requests();
     learn(agent, steps);
-    return requests - before;
+    return requests() - before;
 }
 
 /* Each call notes its budget and saves the run, which allocates; so more steps must merely cost no

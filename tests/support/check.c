@@ -36,9 +36,14 @@ static int remove_entry(const char *path, const struct stat *info, int type, str
     return remove(path);
 }
 
+void remove_scratch_tree(const char *path)
+{
+    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
 static void remove_scratch(void)
 {
-    nftw(scratch_folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    remove_scratch_tree(scratch_folder);
     trop_arena_free(&scratch_names);
 }
 

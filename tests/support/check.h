@@ -29,5 +29,6 @@ void check_status(trop_status actual, trop_status expected, const char *words, c
 const char *scratch_path(const char *name);
 /* The same, after writing this text there. */
 const char *scratch_file(const char *name, const char *text);
+void remove_scratch_tree(const char *path);
 
 #endif
