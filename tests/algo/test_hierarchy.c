@@ -161,6 +161,14 @@ TEST(a_failed_test_of_a_top_that_earns_rewards_keeps_its_future)
     trop_agent_free(agent);
 }
 
+TEST(a_top_that_earns_rewards_keeps_its_future_at_a_time_limit)
+{
+    trop_agent *agent = agent_on(line(), "hac-teacher " LINE "gamma=0.5 attempts=1");
+    play(agent, &(move){{3, 1}, TROP_EXPLORING, 1, 1, 4, TROP_ROW_TRUNCATED}, 1);
+    check_replay(agent, TROP_REINFORCER, 1, &(transition){{0}, {1, 4}, 4, G, {1}}, 1);
+    trop_agent_free(agent);
+}
+
 TEST(a_subgoal_that_is_met_already_lasts_a_turn_unless_the_top_has_a_goal_to_reach)
 {
     static const char *const words[] = {HAC, HAC "goal=0", "hdagger " LINE "attempts=2"};
@@ -270,6 +278,7 @@ int main(void)
         cmocka_unit_test(reaching_the_goal_ends_the_turns_below),
         cmocka_unit_test(a_teacher_s_outcome_is_the_subgoal_of_its_turn),
         cmocka_unit_test(a_failed_test_of_a_top_that_earns_rewards_keeps_its_future),
+        cmocka_unit_test(a_top_that_earns_rewards_keeps_its_future_at_a_time_limit),
         cmocka_unit_test(
             a_subgoal_that_is_met_already_lasts_a_turn_unless_the_top_has_a_goal_to_reach),
         cmocka_unit_test(angles_are_compared_the_short_way_round),

@@ -17,16 +17,22 @@ static void three_of_many(const void *state, float *legal)
         legal[i] = is_legal(i);
 }
 
-static trop_agent *tempted(const char *words, float temptation)
+/* The second choice is worth the temptation, and the others 0. */
+static trop_agent *tempted_in(toy_plan toy, const char *words, float temptation)
 {
-    toy_plan toy = {.length = 5, .truncates = true, .is_discrete = true, .high = ACTIONS - 1};
-    toy.mask = three_of_many;
     trop_agent *agent = agent_on(toy_env(toy), "%s net_arch=4 eval_freq=0", words);
     const trop_layer *head = &agent->policy->network.heads[0];
     trop_weight_fill(head->weight, 0);
     trop_weight_fill(head->bias, 0);
     head->bias->value[1] = temptation;
     return agent;
+}
+
+static trop_agent *tempted(const char *words, float temptation)
+{
+    toy_plan toy = {.length = 5, .truncates = true, .is_discrete = true, .high = ACTIONS - 1};
+    toy.mask = three_of_many;
+    return tempted_in(toy, words, temptation);
 }
 
 static int count_illegal_steps(void)
@@ -101,12 +107,29 @@ TEST(dqns_target_is_of_the_best_legal_action)
     }
 }
 
+/* The toy's state starts with its count of steps. */
+static void each_in_turn(const void *state, float *legal)
+{
+    for (int i = 0; i < 3; i++)
+        legal[i] = i == *(const int *)state;
+}
+
+TEST(dqns_target_goes_by_the_mask_of_the_next_step)
+{
+    toy_plan toy = {.length = 1, .truncates = true, .is_discrete = true, .mask = each_in_turn};
+    trop_agent *agent =
+        tempted_in(toy, DQN "learning_rate=0 target_update_interval=1 gamma=0.5", 100);
+    assert_near(metric(learn(agent, 40), "train/target_mean"), 1 + 0.5 * 100, 1e-4);
+    trop_agent_free(agent);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(three_legal_actions_of_many_share_all_the_probability),
         cmocka_unit_test(no_algorithm_takes_an_illegal_action_unless_masks_are_off),
         cmocka_unit_test(dqns_target_is_of_the_best_legal_action),
+        cmocka_unit_test(dqns_target_goes_by_the_mask_of_the_next_step),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
