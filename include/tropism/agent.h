@@ -43,9 +43,6 @@ TROP_API trop_status trop_agent_evaluate(trop_agent *agent, const trop_watcher *
 TROP_API trop_status trop_agent_finish(trop_agent *agent, const trop_watcher *watcher,
                                        trop_score *out);
 
-/* The share of the last evaluation's episodes that ended with their goal met; NaN without goals. */
-TROP_API double trop_agent_success_rate(const trop_agent *agent);
-
 /* Each belongs to the agent. */
 TROP_API const trop_progress *trop_agent_progress(trop_agent *agent);
 TROP_API trop_policy *trop_agent_policy(trop_agent *agent);
@@ -77,18 +74,13 @@ typedef struct {
     const trop_space *observation_parts;
     int32_t observation_part_count;
     trop_space action;
+    trop_structure structure; /* For pictures, a mask or mixed actions. */
 } trop_loop;
 
 /* An agent with no environment: in place of trop_agent_learn, call the two below in turn. Their
  * arrays have a row for each of the option n_envs. Schedules run over the option steps. */
 TROP_API trop_status trop_agent_create_for_loop(const trop_options *options, const trop_loop *loop,
                                                 trop_agent **out);
-
-/* The same for spaces with pictures, a mask or mixed actions. */
-TROP_API trop_status trop_agent_create_for_structured_loop(const trop_options *options,
-                                                           const trop_loop *loop,
-                                                           const trop_structure *structure,
-                                                           trop_agent **out);
 
 /* Chooses actions, with exploration, in the units of the action space. */
 TROP_API trop_status trop_agent_act(trop_agent *agent, const float *observations, float *actions);

@@ -21,16 +21,12 @@ typedef struct {
     /* All that the policy has, but for "observations.mean_and_scale", which is worked out. */
     const trop_named_array *arrays;
     size_t array_count;
+    trop_structure structure; /* For pictures, a mask or mixed actions. */
 } trop_foreign_policy;
 
 /* Writes the policy and its config as a run. A folder that holds a run is refused, unless that is
  * to be overwritten. If the policy is refused, nothing is written. */
 TROP_API trop_status trop_import_policy(const trop_foreign_policy *foreign, const char *folder,
                                         bool overwrite);
-
-/* The same for spaces with pictures, a mask or mixed actions. */
-TROP_API trop_status trop_import_structured_policy(const trop_foreign_policy *foreign,
-                                                   const trop_structure *structure,
-                                                   const char *folder, bool overwrite);
 
 #endif

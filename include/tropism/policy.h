@@ -65,6 +65,7 @@ typedef struct {
 typedef struct {
     int64_t episodes;
     double return_mean, return_std, length_mean;
+    double success_rate; /* The share of episodes that met their goal; NaN without goals. */
 } trop_score;
 
 /* Plays episodes without exploration; or, if policy is NULL, at random. An episode is cut off after
@@ -73,17 +74,9 @@ TROP_API trop_status trop_policy_evaluate(trop_policy *policy, const trop_env_so
                                           int64_t episodes, uint64_t seed,
                                           const trop_watcher *watcher, trop_score *out);
 
-/* The same episodes and the same score, while a viewer looks on. */
+/* The same episodes and the same score, while a viewer looks on. viewer may be NULL. */
 TROP_API trop_status trop_policy_show(trop_policy *policy, const trop_env_source *env,
                                       int64_t episodes, uint64_t seed, const trop_watcher *watcher,
                                       const trop_viewer *viewer, trop_score *out);
-
-/* The same again, where viewer may be NULL. Also gives the share of episodes that end with their
- * goal met; NaN if the task has no goals. */
-TROP_API trop_status trop_policy_evaluate_goals(trop_policy *policy, const trop_env_source *env,
-                                                int64_t episodes, uint64_t seed,
-                                                const trop_watcher *watcher,
-                                                const trop_viewer *viewer, trop_score *out,
-                                                double *success_rate);
 
 #endif

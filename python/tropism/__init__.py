@@ -18,10 +18,10 @@ _HOMES = {
     "RunError": "library",
     "Dataset": "dataset",
     "Episode": "dataset",
-    "HeldOutScore": "model",
+    "HeldOutScore": "scores",
     "Model": "model",
-    "Score": "model",
-    "Progress": "watch",
+    "Score": "scores",
+    "Progress": "progress",
 }
 
 

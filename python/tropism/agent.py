@@ -5,7 +5,7 @@ import re
 import warnings
 import weakref
 from collections.abc import Callable, Sequence
-from ctypes import POINTER, Structure, byref, c_bool, c_char_p, c_double, c_int64, c_void_p
+from ctypes import POINTER, byref, c_bool, c_char_p, c_int64, c_void_p
 from typing import TYPE_CHECKING, Any
 
 from tropism import library, options
@@ -13,14 +13,12 @@ from tropism.environment import Environment
 from tropism.library import BadInputError, call, function, text
 from tropism.options import Options, Place
 from tropism.policy import Policy
-from tropism.watch import Progress, RawProgress, settle, watch
+from tropism.progress import Progress, RawProgress
+from tropism.scores import HeldOutScore, score_held_out
+from tropism.watch import settle, watch
 
 if TYPE_CHECKING:
     from tropism.dataset import Dataset
-
-
-class _HeldOutScore(Structure):
-    _fields_ = (("counts", c_int64 * 2), ("errors", c_double * 3))
 
 
 class Agent:
@@ -58,10 +56,8 @@ class Agent:
         call("trop_agent_set_teacher", self._handle, byref(teacher.struct))
         self._lent.append(teacher)
 
-    def score_held_out(self) -> tuple[Any, ...]:
-        score = _HeldOutScore()
-        call("trop_agent_score_held_out", self._handle, byref(score))
-        return *score.counts, *score.errors
+    def score_held_out(self) -> HeldOutScore:
+        return score_held_out(self._handle)
 
     def keep_run(self, folder: Place, overwrite: bool) -> None:
         self._claim("trop_agent_keep_run", folder, overwrite)
@@ -122,7 +118,7 @@ class Agent:
         chosen, taken = self.options(), self.progress().steps
         horizon = chosen["steps" if chosen["horizon"].lower() == "auto" else "horizon"]
         falls = chosen.get("learning_rate", "").lower().startswith("lin_")
-        falls |= chosen.get("cosine_decay", "").lower() in ("true", "yes", "on", "1")
+        falls |= options.is_true(chosen.get("cosine_decay", ""))
         if falls and steps > 0 and taken >= float(horizon) > 0:
             call("trop_agent_set_horizon", self._handle, c_int64(taken + steps))
 

@@ -7,8 +7,7 @@ import sys
 import traceback
 from collections.abc import Sequence
 
-from tropism import library
-from tropism.jobs import Server
+from tropism import jobs, library
 from tropism.provider import Provider
 
 
@@ -20,7 +19,7 @@ def main() -> int:
 
 def run(words: Sequence[str], cluster: ctypes.Structure | None = None) -> int:
     provider = Provider(on_exception=traceback.print_exception)
-    serve = library.ServeCallback(Server())
+    serve = library.ServeCallback(jobs.for_command())
     host = library.Host(library.HOST_VERSION, None, ctypes.pointer(provider.struct), serve)
     host.cluster = cluster and ctypes.addressof(cluster)
     # Standard output is for the command's results, whatever an environment prints.

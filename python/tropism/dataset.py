@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import json
 import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,12 +16,12 @@ from numpy.typing import NDArray
 
 from tropism import library
 from tropism.environment import Environment
-from tropism.jobs import read_dataset
+from tropism.jobs import Server, read_dataset
 from tropism.library import BadInputError, Status, call, function, text
 from tropism.logs import flat, minari
 from tropism.logs.shapes import Shapes
 from tropism.logs.writer import Handle, Plan
-from tropism.options import Place
+from tropism.options import Place, to_pairs
 from tropism.watch import settle, watch
 
 if TYPE_CHECKING:
@@ -169,17 +168,17 @@ class Dataset:
 
         With an environment, the data must suit it, and takes its spaces.
         """
-        pairs = [f"{key}={value}" for key, value in (env_args or {}).items()]
-        where = None if env is None else Environment(env, pairs)
-        reader = Reader(where.errors if where else [])
+        where = None if env is None else Environment(env, to_pairs(env_args or {}))
+        errors = where.errors if where else []
+        host = _reading_host(errors)
         source = _Source(
             library.texts([os.fspath(path) for path in paths]),
             library.texts([f"{key}={_spell(value)}" for key, value in how.items()]),
             ctypes.addressof(where.source) if where else None,
-            ctypes.pointer(reader.host),
+            ctypes.pointer(host),
         )
         handle = Handle()
-        settle(function("trop_dataset_open")(byref(source), byref(handle)), reader.errors)
+        settle(function("trop_dataset_open")(byref(source), byref(handle)), errors)
         dataset = cls._of(handle.own())
         for note in dataset.notes:
             warnings.warn(note, stacklevel=2)
@@ -249,22 +248,15 @@ class Dataset:
         return episode
 
 
-class Reader:
-    """`host` reads Python's formats for the library, and keeps what that raises in `errors`."""
+def _reading_host(errors: list[BaseException]) -> library.Host:
+    """Reads Python's formats for the library, and keeps what that raises in `errors`."""
 
-    def __init__(self, errors: list[BaseException]) -> None:
-        self.errors = errors
-        self._reply = b""
-        self.host = library.Host(library.HOST_VERSION, serve=library.ServeCallback(self._serve))
+    def keep(error: BaseException) -> Status:
+        errors.append(error)
+        return Status.FAILED
 
-    def _serve(self, _: int, _job: bytes, request: bytes, reply: Any) -> int:
-        try:
-            self._reply = json.dumps(read_dataset.run(**json.loads(request))).encode()
-        except BaseException as error:
-            self.errors.append(error)
-            return Status.FAILED
-        reply[0] = self._reply
-        return Status.OK
+    server = Server(lambda _, request: read_dataset.run(**request), keep)
+    return library.Host(library.HOST_VERSION, serve=library.ServeCallback(server))
 
 
 def _spell(value: object) -> str:

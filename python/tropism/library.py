@@ -36,6 +36,10 @@ class RunError(RuntimeError):
     """Memory, a disk, a device or an environment failed, or the training diverged."""
 
 
+# Their messages say enough, so they need no traceback.
+EXPECTED = (BadInputError, RunError, OSError)
+
+
 class Space(ctypes.Structure):
     _fields_ = (
         ("name", c_char_p),
@@ -155,6 +159,12 @@ def last_error() -> str:
 
 def set_error(message: str) -> None:
     _library.trop_set_error(message.encode(errors="backslashreplace"))
+
+
+def pass_on(error: Exception) -> Status:
+    """The reverse of `check`, for a callback."""
+    set_error(str(error))
+    return Status.BAD_INPUT if isinstance(error, BadInputError) else Status.FAILED
 
 
 def function(name: str, result: Any = c_int) -> Any:

@@ -2,65 +2,31 @@
 
 from __future__ import annotations
 
-import ctypes
-import math
-import sys
 import threading
 import warnings
-from collections.abc import Callable, Mapping, Sequence
-from ctypes import byref, c_double, c_int64, c_uint64
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
 
 from tropism.agent import Agent
-from tropism.library import BadInputError, function
+from tropism.library import BadInputError
 from tropism.options import Place
 from tropism.policy import Policy, State
+from tropism.policy_file import file_of
+from tropism.progress import Callback, Progress, printer
 from tropism.recipe import CHECKPOINT, Recipe
-from tropism.watch import Progress, watch
+from tropism.scores import HeldOutScore, Score, play
 
 if TYPE_CHECKING:
     from tropism.dataset import Dataset
     from tropism.environment import Environment, EnvLike
 
-Callback = Callable[[Progress], object]
 M = TypeVar("M", bound="Model")
 
-CALLBACKS_PER_RUN, LONGEST_CALLBACK_PERIOD, LINES_PER_RUN = 100, 1000, 10
-
-
-@dataclass(frozen=True)
-class Score:
-    """What episodes without exploration came to."""
-
-    episodes: int
-    return_mean: float
-    return_std: float
-    length_mean: float
-    success_rate: float | None = None  # None if the task has no goals.
-
-
-@dataclass(frozen=True)
-class HeldOutScore:
-    """How a model does on the episodes of its data that it has not learned from.
-
-    An action's error is the mean over its entries: of the squared difference from the logged one,
-    or for a discrete entry of 1 if the choice is another. The baseline always takes the mean
-    action, or the commonest choice. NaN means that there is nothing to measure.
-    """
-
-    episodes: int
-    steps: int
-    action_error: float
-    baseline_error: float
-    td_error: float
-
-
-class _RawScore(ctypes.Structure):
-    _fields_ = (("episodes", c_int64), ("figures", c_double * 3))
+CALLBACKS_PER_RUN, LONGEST_CALLBACK_PERIOD = 100, 1000
 
 
 class Model:
@@ -168,7 +134,7 @@ class Model:
             usual = min(LONGEST_CALLBACK_PERIOD, max(1, steps // CALLBACKS_PER_RUN))
             period = usual if callback_freq is None else _whole("callback_freq", callback_freq, 1)
             if self.verbose or progress_bar:
-                callbacks.append(_printer(agent.progress().steps, steps))
+                callbacks.append(printer(agent.progress().steps, steps))
             present = [each for each in callbacks if each is not None]
 
             def on_steps(progress: Progress) -> bool:
@@ -233,25 +199,9 @@ class Model:
         By default it uses eval_env, or else the model's own environment. If that is an instance,
         training gives up the episodes under way in it, and starts new ones.
         """
-        counts = c_int64(_whole("episodes", episodes, 1)), c_uint64(_whole("seed", seed, 0))
+        counts = _whole("episodes", episodes, 1), _whole("seed", seed, 0)
         with self._lock:
-            policy, where = self._open_policy(), self._place_to_play(env, env_args)
-            score, rate, play = _RawScore(), c_double(), function("trop_policy_evaluate_goals")
-            watch(
-                lambda watcher: play(
-                    policy.handle,
-                    byref(where.source),
-                    *counts,
-                    watcher,
-                    None,
-                    byref(score),
-                    byref(rate),
-                ),
-                where.errors,
-            )
-            mean, std, length = score.figures
-            success_rate = None if math.isnan(rate.value) else rate.value
-            return Score(score.episodes, mean, std, length, success_rate)
+            return play(self._open_policy(), self._place_to_play(env, env_args), *counts)
 
     def collect(
         self,
@@ -293,7 +243,7 @@ class Model:
 
     def evaluate_held_out(self) -> HeldOutScore:
         with self._lock:
-            return HeldOutScore(*self._open_agent().score_held_out())
+            return self._open_agent().score_held_out()
 
     def save(self, path: Place, *, overwrite: bool = False) -> None:
         """Writes a folder with the policy, the options and a checkpoint, replay included; or, if
@@ -370,7 +320,7 @@ def _without_zip(path: Path) -> Path:
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:
-    file = path / "policy.safetensors" if path.is_dir() else path
+    file = file_of(path)
     return (file.stat().st_ino, file.stat().st_mtime_ns) if file.exists() else None
 
 
@@ -378,22 +328,3 @@ def _whole(name: str, value: float, least: int) -> int:
     if not least <= value <= 1e15 or value != int(value):
         raise BadInputError(f"{name} is {value}, but must be a whole number from {least} to 1e15")
     return int(value)
-
-
-def _printer(first: int, steps: int) -> Callback:
-    shown = 0
-
-    def show(progress: Progress) -> None:
-        nonlocal shown
-        if (share := (progress.steps - first) * LINES_PER_RUN // steps) > shown:
-            shown = share
-            rate = progress.steps / max(progress.seconds, 1e-9)
-            figures = {"return": progress.recent_return, "eval": progress.eval_return}
-            figures["held-out error"] = progress.held_out_error or math.nan
-            known = "".join(f"  {name} {x:.5g}" for name, x in figures.items() if not math.isnan(x))
-            print(
-                f"{progress.steps}/{progress.total_steps}  {rate:.0f} steps/s{known}",
-                file=sys.stderr,
-            )
-
-    return show

@@ -5,7 +5,7 @@ import itertools
 import json
 import os
 import weakref
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from ctypes import POINTER, byref, c_bool, c_char_p, c_size_t, c_void_p
 from typing import Any, NamedTuple
 
@@ -36,6 +36,19 @@ class _Item(ctypes.Structure):
 
 class _ConfigInfo(ctypes.Structure):
     _fields_ = (("entry", c_char_p), ("env_id", c_char_p), ("env_args", POINTER(c_char_p)))
+
+
+def is_true(value: str) -> bool:
+    return value.lower() in ("true", "yes", "on", "1")
+
+
+def to_pairs(values: Mapping[str, object]) -> list[str]:
+    """As the library takes an environment's arguments and a run's changes: "KEY=VALUE"."""
+    return [f"{key}={value}" for key, value in values.items()]
+
+
+def from_pairs(pairs: Iterable[str]) -> dict[str, str]:
+    return dict(pair.split("=", 1) for pair in pairs)
 
 
 def algorithms() -> dict[str, str]:

@@ -5,9 +5,9 @@ import ctypes
 import math
 import os
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from ctypes import POINTER, byref, c_char_p, c_int32, c_size_t, c_void_p
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,20 +15,11 @@ from numpy.typing import NDArray
 from tropism import library, members
 from tropism.library import BadInputError, SpaceKind, call, function, text
 from tropism.options import Place
+from tropism.rows import Floats, Space, flatten, for_each
 
-Floats = NDArray[np.float32]
 State = NDArray[np.uint32]  # Opaque words, some of which hold bytes of pictures.
 LARGEST_BOUND = 1e15  # A wider one means "any number".
 _act = function("trop_policy_act_with_memory")
-
-
-class Space(NamedTuple):
-    name: str
-    is_discrete: bool
-    low: Floats
-    high: Floats
-    picture_shape: tuple[int, int, int] | None = None
-    is_channels_first: bool = False
 
 
 class _Info(ctypes.Structure):
@@ -42,6 +33,7 @@ class _Info(ctypes.Structure):
         ("action", library.Space),
         ("structure", library.Structure),
         ("memory_size", c_int32),
+        ("entry_names", POINTER(c_char_p)),
     )
 
 
@@ -92,7 +84,8 @@ class Policy:
         action_masks: Any = None,
     ) -> tuple[Any, State | None]:
         """`shapes` has those of the parts, and under "action" the action's, if they are known."""
-        rows = self._flatten(observation, shapes)
+        parts = self.parts[:-1] if self.mask_size else self.parts
+        rows = flatten(observation, parts, self.size - self.mask_size, shapes)
         batch = rows.shape[:-1]
         if self.mask_size or action_masks is not None:
             rows = np.concatenate([rows, self._masks(action_masks, batch)], axis=-1)
@@ -110,7 +103,7 @@ class Policy:
         if isinstance(masks, tuple | list):  # Gymnasium has an array for each entry of an action.
             with contextlib.suppress(ValueError):
                 masks = np.concatenate(masks, axis=-1)
-        return _for_each(masks, batch, self.mask_size, "action_masks")
+        return for_each(masks, batch, self.mask_size, "action_masks")
 
     def _recall(self, state: State | None, episode_start: Any, batch: tuple[int, ...]) -> State:
         """A copy, so that the caller may act from one state again."""
@@ -124,7 +117,7 @@ class Policy:
             )
         memory = state.reshape(shape).copy()
         if episode_start is not None:
-            memory *= _for_each(episode_start, batch, 1, "episode_start") == 0
+            memory *= for_each(episode_start, batch, 1, "episode_start") == 0
         return memory
 
     def _unflatten(self, actions: Floats, shapes: Mapping[str, tuple[int, ...]]) -> Any:
@@ -137,32 +130,6 @@ class Policy:
         )
         return actions.astype(np.int64)[()] if self.action.is_discrete else actions
 
-    def _flatten(self, observation: Any, shapes: Mapping[str, tuple[int, ...]]) -> Floats:
-        """One row without its mask, or a batch of them."""
-        parts, size = self.parts[:-1] if self.mask_size else self.parts, self.size - self.mask_size
-        if not parts[0].name or not isinstance(observation, Mapping | tuple):
-            is_scalar = size == 1 and parts[0].is_discrete
-            shape = shapes.get("observation.", () if is_scalar else None)
-            if len(parts) == 1:
-                return _part_rows(observation, parts[0], shape, "the observation")
-            return _rows(observation, size, shape, "the observation")
-        given = dict(_members(observation, "", {part.name for part in parts}))
-        columns = []
-        for part in parts:
-            if part.name not in given:
-                raise BadInputError(
-                    f"the observation has no member {part.name!r}; it has {list(given)}"
-                )
-            is_scalar = part.is_discrete and part.low.size == 1
-            shape = shapes.get(f"observation.{part.name}", () if is_scalar else None)
-            label = f"member {part.name!r} of the observation"
-            columns.append(_part_rows(given[part.name], part, shape, label))
-        if len({column.shape[:-1] for column in columns}) > 1:
-            if any(column.size != column.shape[-1] for column in columns):
-                raise BadInputError("the observation's members hold batches of different sizes")
-            columns = [column.ravel() for column in columns]
-        return np.concatenate(columns, axis=-1)
-
 
 def action_scale(low: Floats, high: Floats) -> tuple[Floats, Floats]:
     """The centre and half range that take a network's continuous action to the environment's."""
@@ -174,63 +141,3 @@ def action_scale(low: Floats, high: Floats) -> tuple[Floats, Floats]:
 def _space(space: library.Space) -> Space:
     low, high = (np.ctypeslib.as_array(b, (space.size,)).copy() for b in (space.low, space.high))
     return Space(space.name.decode(), space.kind == SpaceKind.DISCRETE, low, high)
-
-
-def _members(value: Any, name: str, names: set[str]) -> Iterator[tuple[str, Any]]:
-    if name in names or not isinstance(value, Mapping | tuple | list):
-        yield name, value
-        return
-    for key, member in value.items() if isinstance(value, Mapping) else enumerate(value):
-        yield from _members(member, f"{name}.{key}" if name else str(key), names)
-
-
-def _numbers(value: Any, label: str) -> Floats:
-    try:
-        return np.asarray(value, np.float32, order="C")
-    except (TypeError, ValueError) as error:
-        cure = "; reset returns (observation, info)" if isinstance(value, tuple) else ""
-        raise BadInputError(f"{label} is not an array of numbers{cure}") from error
-
-
-def _for_each(value: Any, batch: tuple[int, ...], size: int, label: str) -> Floats:
-    """A row for each observation; one row stands for all."""
-    array = _numbers(value, label)
-    if array.size == size:
-        return np.broadcast_to(array.reshape(size), (*batch, size))
-    if array.size != math.prod(batch) * size:
-        raise BadInputError(
-            f"{label} has shape {array.shape}, but must have {size} for each of the "
-            f"{math.prod(batch)} observations"
-        )
-    return array.reshape(*batch, size)
-
-
-def _part_rows(value: Any, part: Space, shape: tuple[int, ...] | None, label: str) -> Floats:
-    """A picture with its channels at the wrong end has the right size, but would be garbled."""
-    if own := part.picture_shape:
-        value = _numbers(value, label)
-        if value.shape == own:
-            shape = own
-        elif value.ndim > 2 and _sides(value.shape[-3:]) != _sides(own) != _sides(value.shape[1:]):
-            raise BadInputError(
-                f"{label} has shape {value.shape}, but the policy takes a picture of shape {own}, "
-                "or a batch of such; it stacks any frames itself"
-            )
-    return _rows(value, part.low.size, shape, label)
-
-
-def _sides(shape: tuple[int, ...]) -> list[int]:
-    return [side for side in shape if side != 1]
-
-
-def _rows(value: Any, size: int, shape: tuple[int, ...] | None, label: str) -> Floats:
-    array = _numbers(value, label)
-    is_one = array.shape == shape or (shape != () and array.shape == (size,))
-    if not is_one and array.ndim > 0 and math.prod(array.shape[1:]) == size:
-        return array.reshape(len(array), size)
-    if array.size != size:
-        raise BadInputError(
-            f"{label} has shape {array.shape}, but the policy takes {size} numbers, or a batch "
-            f"of shape (N, {size})"
-        )
-    return array.reshape(size)

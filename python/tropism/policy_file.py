@@ -8,12 +8,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tropism.options import is_true
+
 DTYPES = {"F32": "<f4", "F64": "<f8"}
+
+
+def file_of(path: Path) -> Path:
+    """A run's folder stands for its policy."""
+    return path / "policy.safetensors" if path.is_dir() else path
 
 
 class PolicyFile:
     def __init__(self, path: Path) -> None:
-        contents = (path / "policy.safetensors" if path.is_dir() else path).read_bytes()
+        contents = file_of(path).read_bytes()
         start = 8 + int.from_bytes(contents[:8], "little")
         header = json.loads(contents[8:start])
         metadata = header.pop("__metadata__")
@@ -33,7 +40,7 @@ class PolicyFile:
         return self.options[option].lower().replace("-", "_")
 
     def is_true(self, option: str) -> bool:
-        return self.choice(option) in ("true", "yes", "on", "1")
+        return is_true(self.options[option])
 
     def number(self, option: str, absent: float = 0) -> float:
         """An older file lacks the newer options."""

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from tropism.agent import Agent
 from tropism.environment import UNNAMED, Environment, identify
 from tropism.library import BadInputError
-from tropism.options import Options, Place
+from tropism.options import Options, Place, from_pairs, to_pairs
 from tropism.policy import Policy
 
 if TYPE_CHECKING:
@@ -80,10 +80,10 @@ class Recipe:
         env = self._fit_actors(saved).environment(own_id, policy.env_args, not had_env)
         if not is_new:
             is_offline = saved.get("data", "none") != "none" and _is_all(saved.get("data_share", 1))
-            changes = [f"{key}={value}" for key, value in self._changes(env, is_offline).items()]
+            changes = to_pairs(self._changes(env, is_offline))
             return self._taught(Agent.load(path, env, changes))
         keywords = {"init_from": path, **self.keywords}
-        args = dict(arg.split("=", 1) for arg in env.args)
+        args = from_pairs(env.args)
         given = env.given if env.id else None
         return Recipe(self.algorithm, given, keywords, args, self.eval_env, config).create()
 
@@ -141,8 +141,8 @@ class Recipe:
             )
         elif own_id and env != own_id:
             own_args = []
-        args = {**dict(arg.split("=", 1) for arg in own_args), **(self.env_args or {})}
-        return Environment(env, [f"{key}={value}" for key, value in args.items()], self.eval_env)
+        args = {**from_pairs(own_args), **(self.env_args or {})}
+        return Environment(env, to_pairs(args), self.eval_env)
 
     def _changes(self, env: Environment, is_offline: bool) -> dict[str, Any]:
         changes = {

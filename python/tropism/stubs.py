@@ -67,11 +67,11 @@ from tropism.dataset import Episode as Episode
 from tropism.environment import EnvLike
 from tropism.library import BadInputError as BadInputError
 from tropism.library import RunError as RunError
-from tropism.model import HeldOutScore as HeldOutScore
 from tropism.model import Model as Model
-from tropism.model import Score as Score
 from tropism.options import Place
-from tropism.watch import Progress as Progress
+from tropism.progress import Progress as Progress
+from tropism.scores import HeldOutScore as HeldOutScore
+from tropism.scores import Score as Score
 
 __version__: str
 load = Model.load

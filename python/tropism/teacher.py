@@ -11,7 +11,8 @@ from tropism import library
 from tropism.environment import Environment
 from tropism.library import BadInputError, Status
 from tropism.logs.shapes import Shapes
-from tropism.policy import Floats, Policy
+from tropism.policy import Policy
+from tropism.rows import Floats
 
 _Act = CFUNCTYPE(c_int, c_void_p, POINTER(c_float), c_size_t, POINTER(c_float))
 

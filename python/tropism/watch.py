@@ -5,41 +5,16 @@ import ctypes
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from ctypes import CFUNCTYPE, POINTER, c_bool, c_double, c_int64, c_void_p
-from dataclasses import dataclass
+from ctypes import CFUNCTYPE, POINTER, c_bool, c_int64, c_void_p
 from types import FrameType
 from typing import Any
 
 from tropism import library
 from tropism.library import Status
+from tropism.progress import Progress, RawProgress
 
 # An exception raised in these, outside their `try`, would be lost.
 CALLBACK_MODULES = (__name__, "tropism.provider", "tropism.ray.cluster")
-
-
-@dataclass(frozen=True)
-class Progress:
-    """How far a training has come. NaN means not yet known."""
-
-    steps: int
-    total_steps: int
-    episodes: int
-    updates: int
-    seconds: float
-    recent_return: float
-    eval_return: float
-    held_out_error: float = 0  # Of its actions, at the latest look at held-out data; else 0.
-
-
-class RawProgress(ctypes.Structure):
-    _fields_ = (
-        *((name, c_int64) for name in ("steps", "total_steps", "episodes", "updates")),
-        *((name, c_double) for name in ("seconds", "recent_return", "eval_return")),
-        ("held_out_error", c_double),
-    )
-
-    def copy(self) -> Progress:
-        return Progress(*(getattr(self, field[0]) for field in self._fields_))
 
 
 _Callback = CFUNCTYPE(c_bool, c_void_p, POINTER(RawProgress))

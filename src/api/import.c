@@ -47,8 +47,7 @@ static trop_status fill(trop_arena *arena, trop_policy *policy, const trop_forei
     return TROP_OK;
 }
 
-static trop_status build(trop_arena *arena, const trop_foreign_policy *foreign,
-                         const trop_structure *structure, trop_policy **out)
+static trop_status build(trop_arena *arena, const trop_foreign_policy *foreign, trop_policy **out)
 {
     const trop_algorithm *algorithm = foreign->options->algorithm;
     trop_spaces spaces;
@@ -58,7 +57,7 @@ static trop_status build(trop_arena *arena, const trop_foreign_policy *foreign,
                              .env_id = foreign->env_id};
     TROP_TRY(trop_spaces_init(&spaces, arena, foreign->observation_parts,
                               foreign->observation_part_count, &foreign->action));
-    TROP_TRY(trop_spaces_add_structure(&spaces, arena, structure));
+    TROP_TRY(trop_spaces_add_structure(&spaces, arena, &foreign->structure));
     TROP_TRY(trop_algorithm_policy(algorithm, plan.settings, &spaces, "the agent", &plan.kind));
     TROP_TRY(trop_policy_create_blank(&plan, "cpu", out));
     return fill(arena, *out, foreign);
@@ -77,17 +76,10 @@ static trop_status write_run(const trop_folder *folder, const trop_options *opti
 trop_status trop_import_policy(const trop_foreign_policy *foreign, const char *folder,
                                bool overwrite)
 {
-    return trop_import_structured_policy(foreign, &(trop_structure){0}, folder, overwrite);
-}
-
-trop_status trop_import_structured_policy(const trop_foreign_policy *foreign,
-                                          const trop_structure *structure, const char *folder,
-                                          bool overwrite)
-{
     trop_arena arena = {0};
     trop_policy *policy = NULL;
     trop_folder run = {0};
-    trop_status status = build(&arena, foreign, structure, &policy);
+    trop_status status = build(&arena, foreign, &policy);
     if (status == TROP_OK)
         status = trop_folder_claim(&run, folder, overwrite);
     if (status == TROP_OK)

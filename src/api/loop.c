@@ -10,13 +10,6 @@ trop_status trop_agent_create_for_loop(const trop_options *options, const trop_l
     return trop_agent_build(&(trop_agent_plan){options, .loop = loop}, out);
 }
 
-trop_status trop_agent_create_for_structured_loop(const trop_options *options,
-                                                  const trop_loop *loop,
-                                                  const trop_structure *structure, trop_agent **out)
-{
-    return trop_agent_build(&(trop_agent_plan){options, .loop = loop, .structure = structure}, out);
-}
-
 /* After a checkpoint, an episode goes on only if the program shows just where it had got to. */
 static trop_status start(trop_agent *agent, const float *observations)
 {

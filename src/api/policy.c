@@ -62,15 +62,6 @@ trop_status trop_policy_show(trop_policy *policy, const trop_env_source *env, in
                              uint64_t seed, const trop_watcher *watcher, const trop_viewer *viewer,
                              trop_score *out)
 {
-    return trop_policy_evaluate_goals(policy, env, episodes, seed, watcher, viewer, out,
-                                      &(double){0});
-}
-
-trop_status trop_policy_evaluate_goals(trop_policy *policy, const trop_env_source *env,
-                                       int64_t episodes, uint64_t seed, const trop_watcher *watcher,
-                                       const trop_viewer *viewer, trop_score *out,
-                                       double *success_rate)
-{
     if (episodes < 1)
         return trop_fail(TROP_BAD_INPUT, "episodes is %lld, but must be 1 or more",
                          (long long)episodes);
@@ -83,7 +74,6 @@ trop_status trop_policy_evaluate_goals(trop_policy *policy, const trop_env_sourc
     if (status == TROP_OK)
         status = trop_evaluate(&evaluator,
                                &(trop_evaluation){policy, episodes, seed, &watch, &unknown}, out);
-    *success_rate = evaluator.success_rate;
     trop_evaluator_close(&evaluator);
     return status;
 }

@@ -112,7 +112,6 @@ void trop_put_count(trop_command *command, const char *key, int64_t value);
 void trop_put_text(trop_command *command, const char *key, const char *value);
 /* Without --json, prints it instead. */
 void trop_put_score(trop_command *command, const trop_score *score);
-void trop_put_success_rate(trop_command *command, double rate); /* NaN puts nothing. */
 /* The `report` of a trop_finding_sink whose user is the command. The JSON has a list "findings". */
 void trop_put_finding(void *user, const trop_finding *finding);
 

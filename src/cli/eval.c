@@ -32,13 +32,10 @@ static trop_status evaluate(trop_command *command, trop_policy **policy)
     trop_display display;
     trop_watcher watcher = trop_display_start(&display, true);
     trop_score score;
-    double rate;
-    trop_play play = {*policy, &env, episodes, seed, &watcher, &score, &rate};
+    trop_play play = {*policy, &env, episodes, seed, &watcher, &score};
     TROP_TRY(is_filmed ? trop_film_play(&film, &play)
-                       : trop_policy_evaluate_goals(*policy, &env, episodes, seed, &watcher, NULL,
-                                                    &score, &rate));
+                       : trop_policy_evaluate(*policy, &env, episodes, seed, &watcher, &score));
     trop_put_score(command, &score);
-    trop_put_success_rate(command, rate);
     if (film.path)
         report_film(command, &film);
     return TROP_OK;

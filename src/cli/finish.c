@@ -54,7 +54,6 @@ static void report(trop_command *command, trop_agent *agent, const char *folder,
                    (long long)p->steps, (long long)p->updates, p->seconds, rate);
     if (command->json || score->episodes > 0)
         trop_put_score(command, score);
-    trop_put_success_rate(command, trop_agent_success_rate(agent));
     if (held_out->episodes > 0)
         put_held_out(command, held_out);
     if (!command->json)

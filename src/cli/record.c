@@ -70,8 +70,7 @@ static trop_status roll(camera *c)
     bool has_display = is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
     trop_viewer viewer = {on_picture, c, LEAST_PICTURE_SECONDS, has_display && !c->film->path,
                           c->film->is_live ? 0 : ENOUGH_SECONDS};
-    return trop_policy_evaluate_goals(p->policy, p->env, p->episodes, p->seed, p->watcher, &viewer,
-                                      p->score, p->success_rate);
+    return trop_policy_show(p->policy, p->env, p->episodes, p->seed, p->watcher, &viewer, p->score);
 }
 
 static trop_status roll_into_file(FILE *out, const void *context)

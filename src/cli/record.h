@@ -11,7 +11,7 @@ typedef struct {
     double seconds;           /* and how long it lasts. */
 } trop_film;
 
-/* The arguments of trop_policy_evaluate_goals, but for the viewer. */
+/* The arguments of trop_policy_evaluate. */
 typedef struct {
     trop_policy *policy;
     const trop_env_source *env;
@@ -19,7 +19,6 @@ typedef struct {
     uint64_t seed;
     const trop_watcher *watcher;
     trop_score *score;
-    double *success_rate;
 } trop_play;
 
 /* Scores every episode, but unless they are shown live, films only those of the first minute.

@@ -36,6 +36,9 @@ void trop_put_score(trop_command *command, const trop_score *score)
     trop_put_number(command, "return_std", score->return_std);
     trop_put_number(command, "length_mean", score->length_mean);
     trop_put_count(command, "episodes", score->episodes);
+    bool has_goals = !isnan(score->success_rate);
+    if (has_goals)
+        trop_put_number(command, "success_rate", score->success_rate);
     if (command->json)
         return;
     int decimals = trop_decimals(score->return_mean);
@@ -46,6 +49,8 @@ void trop_put_score(trop_command *command, const trop_score *score)
         trop_print(command->out, " +/- %.*f over %lld episodes", decimals, score->return_std,
                    (long long)score->episodes);
     fprintf(command->out, " of %.0f steps\n", score->length_mean);
+    if (has_goals)
+        trop_print(command->out, "the goal was met in %.4g%% of them\n", 100 * score->success_rate);
 }
 
 /* JSON holds only UTF-8, which a column's name need not be. */
@@ -56,15 +61,6 @@ static json_t *json_of_any_text(trop_command *command, const char *text)
     for (char *c = plain; c && *c; c++)
         *c = *c & 0x80 ? '?' : *c;
     return json ? json : json_string(plain);
-}
-
-void trop_put_success_rate(trop_command *command, double rate)
-{
-    if (isnan(rate))
-        return;
-    trop_put_number(command, "success_rate", rate);
-    if (!command->json)
-        trop_print(command->out, "the goal was met in %.4g%% of them\n", 100 * rate);
 }
 
 void trop_put_finding(void *user, const trop_finding *finding)

@@ -74,11 +74,10 @@ typedef struct {
     const trop_loop *loop;           /* or this. */
     bool is_blank;                   /* A checkpoint will fill it, so nothing is loaded or reset. */
     const trop_spaces *saved_spaces; /* Of that checkpoint. */
-    bool lacks_successes; /* It has no count of them, so its logs have no such columns. */
-    const trop_structure *structure; /* Of the loop; may be NULL. */
-    const trop_dataset *data;        /* NULL, or what stands in for the option `data`. */
-    const char *folder;              /* NULL, or that of the run which is being brought back, */
-    const char *data_checksum;       /* and then NULL, or that of the data which it learned from. */
+    bool lacks_successes;      /* It has no count of them, so its logs have no such columns. */
+    const trop_dataset *data;  /* NULL, or what stands in for the option `data`. */
+    const char *folder;        /* NULL, or that of the run which is being brought back, */
+    const char *data_checksum; /* and then NULL, or that of the data which it learned from. */
     trop_role role;
 } trop_agent_plan;
 

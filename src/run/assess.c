@@ -2,12 +2,7 @@
 #include "rl/hierarchy.h"
 #include "run/agent.h"
 
-const trop_assessment trop_unassessed = {{0, NAN, NAN, NAN}, {0, 0, NAN, NAN, NAN}};
-
-double trop_agent_success_rate(const trop_agent *agent)
-{
-    return agent->evaluator.env ? agent->evaluator.success_rate : NAN;
-}
+const trop_assessment trop_unassessed = {{0, NAN, NAN, NAN, NAN}, {0, 0, NAN, NAN, NAN}};
 
 static trop_status play(trop_agent *agent, trop_score *score)
 {
@@ -41,7 +36,7 @@ static trop_status score_and_keep(trop_agent *agent, trop_score *score)
     TROP_TRY(trop_agent_score_held_out(agent, &seen.held_out));
     *score = seen.played;
     double figure = can_play ? score->return_mean : seen.held_out.action_error;
-    double merit = trop_has_own_goal(agent->policy) ? trop_agent_success_rate(agent) : figure;
+    double merit = trop_has_own_goal(agent->policy) ? score->success_rate : figure;
     if (agent->folder.path)
         TROP_TRY(trop_best_offer(&agent->best, agent->acting_policy, can_play ? merit : -figure,
                                  agent->folder.files[TROP_BEST_FILE]));

@@ -48,8 +48,7 @@ static trop_status open_env(trop_agent *agent, const trop_agent_plan *plan)
     if (loop)
         return stand_in(agent, TROP_OWN_LOOP, loop->name ? loop->name : "a program's own loop",
                         &(trop_spaces){loop->observation_parts, loop->observation_part_count,
-                                       .action = loop->action,
-                                       plan->structure ? *plan->structure : (trop_structure){0}});
+                                       .action = loop->action, loop->structure});
     if (!data)
         return trop_fail(TROP_BAD_INPUT,
                          "%s needs an environment; name one, such as Pendulum-v1 or another that "

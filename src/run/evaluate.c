@@ -6,7 +6,7 @@ enum { LONGEST_EPISODE = 100000 };
 
 trop_status trop_evaluator_open(trop_evaluator *evaluator, const trop_env_source *source)
 {
-    *evaluator = (trop_evaluator){.success_rate = NAN};
+    *evaluator = (trop_evaluator){0};
     TROP_TRY(trop_env_open(source, 1, &evaluator->env));
     evaluator->action = TROP_NEW(&evaluator->env->arena, float, evaluator->env->spaces.action.size);
     return evaluator->env->arena.status;
@@ -97,7 +97,7 @@ trop_status trop_evaluate(trop_evaluator *evaluator, const trop_evaluation *eval
                           trop_score *out)
 {
     TROP_TRY(trop_evaluator_start(evaluator, evaluation->policy, evaluation->seed));
-    trop_score score = {0};
+    trop_score score = {.success_rate = NAN};
     double spread = 0, successes = 0;
     for (episode e = {.has_ended = true}; e.has_ended && score.episodes < evaluation->episodes;) {
         TROP_TRY(play(evaluator, evaluation, &e));
@@ -108,7 +108,7 @@ trop_status trop_evaluate(trop_evaluator *evaluator, const trop_evaluation *eval
         successes += e.has_succeeded;
     }
     if (trop_has_success(evaluation->policy, evaluator->env))
-        evaluator->success_rate = successes / (double)score.episodes;
+        score.success_rate = successes / (double)score.episodes;
     score.return_std = sqrt(spread / (double)score.episodes);
     *out = score;
     return TROP_OK;

@@ -11,8 +11,7 @@ typedef struct {
     float *action;
     float *memory; /* The policy's, of the episode under way. */
     size_t memory_size;
-    trop_random random;  /* Of the random agent. */
-    double success_rate; /* Of the last evaluation; NaN without goals. */
+    trop_random random; /* Of the random agent. */
 } trop_evaluator;
 
 /* Close it even after a failure. */

@@ -55,18 +55,17 @@ static void put_time(log_row *row, const trop_progress *p)
     put(row, "time/fps", p->seconds > 0 ? round((double)p->steps / p->seconds) : NAN);
 }
 
-static void put_episodes(log_row *row, const trop_agent *agent)
+static void put_episodes(log_row *row, const trop_agent *agent, const trop_score *played)
 {
     const trop_episodes *e = &agent->episodes;
     bool has_rewards = e->least_reward <= e->most_reward;
-    bool is_evaluated = agent->evaluated_at == agent->progress.steps;
     put(row, "rollout/ep_rew_mean", trop_episodes_mean(e, e->recent_returns, TROP_RECENT_EPISODES));
     put(row, "rollout/ep_len_mean", trop_episodes_mean(e, e->recent_lengths, TROP_RECENT_EPISODES));
     if (e->counts_successes)
         put(row, "rollout/success_rate",
             trop_episodes_mean(e, e->recent_successes, TROP_RECENT_EPISODES));
     if (e->counts_successes || trop_has_own_goal(agent->policy))
-        put(row, "eval/success_rate", is_evaluated ? trop_agent_success_rate(agent) : NAN);
+        put(row, "eval/success_rate", played->success_rate);
     put(row, "rollout/reward_min", has_rewards ? e->least_reward : NAN);
     put(row, "rollout/reward_max", has_rewards ? e->most_reward : NAN);
     if (trop_options_get(agent->options, "exploration_final_eps"))
@@ -99,7 +98,7 @@ static void make_row(trop_agent *agent, const trop_assessment *seen, log_row *ro
     const trop_metrics *metrics = &learner->training.metrics;
     *row = (log_row){agent->tags};
     put_time(row, trop_agent_progress(agent));
-    put_episodes(row, agent);
+    put_episodes(row, agent, &seen->played);
     put_assessment(row, agent, seen);
     if (trop_options_get(agent->options, "teacher_decay"))
         put(row, "rollout/teacher_share", trop_teacher_share(&agent->teaching, learner->rounds));

@@ -71,11 +71,12 @@ static trop_status build_for_checkpoint(reopening *r)
 {
     const trop_policy_plan *saved = &r->checkpoint.plan;
     const trop_spaces *spaces = saved->spaces;
-    const trop_loop loop = {saved->env_id, spaces->parts, spaces->part_count, spaces->action};
+    const trop_loop loop = {saved->env_id, spaces->parts, spaces->part_count, spaces->action,
+                            spaces->structure};
     const trop_env_source own = {saved->env_id, saved->env_args, r->env.provider};
     trop_agent_plan plan = {.env = r->env.id ? &r->env : &own, .is_blank = true};
     if (r->checkpoint.has_own_loop && !r->env.id)
-        plan = (trop_agent_plan){.loop = &loop, .structure = &spaces->structure, .is_blank = true};
+        plan = (trop_agent_plan){.loop = &loop, .is_blank = true};
     plan.saved_spaces = spaces;
     plan.lacks_successes =
         !trop_safetensors_find(&r->checkpoint.file.contents, TROP_SUCCESSES_NAME);

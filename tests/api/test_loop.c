@@ -6,9 +6,10 @@ enum { STEPS = 400, COPIES = 2 };
 static trop_agent *agent_for(const trop_options *options, const trop_env *env)
 {
     const trop_spaces *spaces = &env->spaces;
-    const trop_loop loop = {env->id, spaces->parts, spaces->part_count, spaces->action};
+    const trop_loop loop = {env->id, spaces->parts, spaces->part_count, spaces->action,
+                            spaces->structure};
     trop_agent *agent;
-    assert_ok(trop_agent_create_for_structured_loop(options, &loop, &spaces->structure, &agent));
+    assert_ok(trop_agent_create_for_loop(options, &loop, &agent));
     return agent;
 }
 

@@ -92,7 +92,7 @@ def link_violations(symbols, public):
 def test_the_objects_keep_the_layers_too():
     symbols, public = list(linked_symbols()), exports()
     assert list(link_violations(symbols, public)) == []
-    assert "src/cli/train.c uses trop_agent_learn" in link_violations(symbols, set())
+    assert any("uses trop_agent_create" in each for each in link_violations(symbols, set()))
     planted = ROOT / "apps/pgtune/main.c", "trop_replay_add", False
     assert list(link_violations([*symbols, planted], public)) == [
         "apps/pgtune/main.c uses trop_replay_add"

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from tropism.graph.builder import Graph
-from tropism.policy import Policy, Space
+from tropism.policy import Policy
 from tropism.policy_file import PolicyFile
+from tropism.rows import Space
 
 LEAST_SIDE_FOR_AUTO_CNN = 5
 

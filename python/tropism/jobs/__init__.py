@@ -8,10 +8,11 @@ import importlib
 import json
 import signal
 import traceback
+from collections.abc import Callable
 from typing import Any
 
 from tropism import library
-from tropism.library import BadInputError, RunError, Status
+from tropism.library import BadInputError, Status
 
 Reply = dict[str, Any]
 
@@ -23,24 +24,31 @@ class ToldError(Exception):
 
 
 class Server:
-    """A trop_host's `serve`."""
+    """A trop_host's `serve`. `fail` makes a status of whatever `do` raises."""
 
-    def __init__(self) -> None:
+    def __init__(
+        self, do: Callable[[str, dict[str, Any]], object], fail: Callable[[BaseException], Status]
+    ) -> None:
+        self._do, self._fail = do, fail
         self._reply = b""
 
     def __call__(self, _: int, job: bytes, request: bytes, reply: Any) -> int:
         try:
-            # The command's own handlers only set a flag, which Python's libraries never look at.
-            for number in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(number, signal.default_int_handler)
-            self._reply = json.dumps(_do(job.decode(), json.loads(request))).encode()
+            self._reply = json.dumps(self._do(job.decode(), json.loads(request))).encode()
         except BaseException as error:
-            return _fail(error)
+            return self._fail(error)
         reply[0] = self._reply
         return Status.OK
 
 
+def for_command() -> Server:
+    return Server(_do, _fail)
+
+
 def _do(job: str, request: dict[str, Any]) -> Any:
+    # The command's own handlers only set a flag, which Python's libraries never look at.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     try:
         module = importlib.import_module(f"{__name__}.{job}")
     except ModuleNotFoundError as error:
@@ -57,9 +65,8 @@ def _fail(error: BaseException) -> Status:
     if isinstance(error, KeyboardInterrupt):
         library.set_error(str(error) or "interrupted")
         return Status.INTERRUPTED
-    if isinstance(error, BadInputError | RunError | OSError):
-        library.set_error(str(error))
-        return Status.BAD_INPUT if isinstance(error, BadInputError) else Status.FAILED
+    if isinstance(error, library.EXPECTED):
+        return library.pass_on(error)
     traceback.print_exception(error)
     library.set_error(f"{type(error).__name__}: {error}")
     return Status.FAILED

@@ -38,6 +38,7 @@ class _ForeignPolicy(ctypes.Structure):
         ("action", library.Space),
         ("arrays", POINTER(_Array)),
         ("array_count", c_size_t),
+        ("structure", library.Structure),
     )
 
 
@@ -123,7 +124,6 @@ def _write(
     flat = {name: np.ravel(array) for name, array in arrays.items()}
     named = [_Array(name.encode(), array.size, array.ctypes.data) for name, array in flat.items()]
     parts = observations.parts + ([masks.part(actions.choices)] if observations.mask_size else [])
-    structure = describe_structure(observations, actions)
     foreign = _ForeignPolicy(
         options.handle,
         text(env or ""),
@@ -132,6 +132,6 @@ def _write(
         describe(actions.part),
         (_Array * len(named))(*named),
         len(named),
+        describe_structure(observations, actions),
     )
-    given = ctypes.byref(foreign), ctypes.byref(structure)
-    library.call("trop_import_structured_policy", *given, text(out), c_bool(overwrite))
+    library.call("trop_import_policy", ctypes.byref(foreign), text(out), c_bool(overwrite))

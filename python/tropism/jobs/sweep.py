@@ -20,7 +20,7 @@ from optuna.trial import FrozenTrial, TrialState
 from tropism.algorithms import class_of
 from tropism.jobs import Reply
 from tropism.library import BadInputError, RunError
-from tropism.options import Options
+from tropism.options import Options, from_pairs, to_pairs
 from tropism.sweep import space
 from tropism.sweep.search import PRUNER, Search
 
@@ -33,10 +33,10 @@ def run(plan: dict[str, Any], trials: int, final_seeds: int, out: str | None, qu
     algorithm, env = plan["algorithm"].lower(), plan["env"]
     options = Options(algorithm)
     base = options.start_from(env, plan["config"], plan["preset"] or "auto")
-    fixed = dict(entry.split("=", 1) for entry in plan["fixed"])
+    fixed = from_pairs(plan["fixed"])
     for name, value in fixed.items():
         options.set(name, value)
-    env_args = dict(arg.split("=", 1) for arg in base.env_args + plan["env_args"])
+    env_args = from_pairs(base.env_args + plan["env_args"])
     ranges = space.choose(algorithm, plan["search"], [space.plain_name(name) for name in fixed])
     # Whatever is wrong with the environment or the options shows before a folder is made.
     start: dict[str, Any] = options.all()
@@ -170,7 +170,7 @@ def _conclude(
     for name, value in chosen.items():
         options.set(name, value)
     config = folder / "best.yaml"
-    options.save(config, search.env, [f"{key}={value}" for key, value in search.env_args.items()])
+    options.save(config, search.env, to_pairs(search.env_args))
     finished = search.finished()
     against = f", against {start:.5g} with the starting options" if chosen else ""
     return {

@@ -7,7 +7,7 @@ from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_double, c_int, c_int3
 from typing import Any
 
 from tropism import library
-from tropism.library import BadInputError, RunError, Status
+from tropism.library import Status
 from tropism.ray import briefing, remote
 from tropism.ray.actors import Actors
 from tropism.ray.messages import Bytes, Message
@@ -102,9 +102,8 @@ class Cluster:
         if isinstance(error, KeyboardInterrupt):
             library.set_error("interrupted while waiting for Ray")
             return Status.INTERRUPTED
-        if isinstance(error, BadInputError | RunError | OSError):
-            library.set_error(str(error))
-            return Status.BAD_INPUT if isinstance(error, BadInputError) else Status.FAILED
+        if isinstance(error, library.EXPECTED):
+            return library.pass_on(error)
         library.set_error(f"Ray raised {type(error).__name__}: {error}")
         self._on_exception(error)
         return Status.FAILED

@@ -10,8 +10,8 @@ from optuna.trial import FrozenTrial, TrialState
 
 from tropism.algorithms import class_of
 from tropism.library import RunError
+from tropism.progress import Progress
 from tropism.sweep.space import Space, as_options
-from tropism.watch import Progress
 
 LOOKS_PER_RUN = 4  # Chances to prune it.
 RANDOM_TRIALS = 5  # Before proposals and pruning begin to rely on the results so far.
