@@ -107,6 +107,13 @@ static trop_status observe(trop_learner *learner, const trop_chunk *chunk)
     return TROP_OK;
 }
 
+static bool is_sound(const trop_learner *learner)
+{
+    const impala *m = (const impala *)learner;
+    return m->unrolls.turn < m->replay.plan.streams &&
+           learner->due <= trop_unrolls_queued(&m->unrolls) / m->fresh;
+}
+
 /* A stream must hold what one actor alone can queue before a batch is due. Each of its chunks adds
  * an unroll to each of its streams, or two if every step ends an episode. */
 static trop_status init_queue(impala *m, const trop_crew_options *crew)
@@ -143,6 +150,7 @@ static trop_status init(trop_learner *learner)
     trop_settings_read(learner->settings, &own_options, &m->options);
     learner->observe = observe;
     learner->update = update;
+    learner->is_sound = is_sound;
     learner->wants.layout = trop_layout_of_policy(learner->policy, TROP_FOR_UNROLLS);
     learner->wants.steps = (int)m->options.n_steps;
     TROP_TRY(trop_value_init(&m->value, learner));

@@ -42,7 +42,9 @@ trop_status trop_learner_create(const trop_algorithm *algorithm, const trop_sett
     trop_learner *learner = *out = trop_arena_take(&arena, 1, algorithm->size);
     if (!learner)
         return TROP_FAILED;
-    *learner = (trop_learner){.store = {.arena = arena, .device = policy->store.device},
+    *learner = (trop_learner){.store = {.arena = arena,
+                                        .device = policy->store.device,
+                                        .file_bytes = policy->store.file_bytes},
                               .policy = policy,
                               .settings = settings,
                               .seed = seed,
@@ -83,6 +85,15 @@ trop_status trop_learner_update(trop_learner *learner)
     learner->updates++;
     TROP_TRY(learner->update(learner));
     return learner->updates % UPDATES_PER_CHECK ? TROP_OK : trop_training_check(&learner->training);
+}
+
+bool trop_learner_is_sound(const trop_learner *learner)
+{
+    for (int i = 0; i < TROP_MOST_INNER_LEARNERS; i++)
+        if (learner->inner[i] && !trop_learner_is_sound(learner->inner[i]))
+            return false;
+    return (!learner->replay || trop_replay_is_sound(learner->replay)) &&
+           (!learner->is_sound || learner->is_sound(learner));
 }
 
 trop_status trop_learner_check(trop_learner *learner)

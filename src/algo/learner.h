@@ -69,6 +69,7 @@ struct trop_learner {
 
     trop_status (*observe)(trop_learner *learner, const trop_chunk *chunk);
     trop_status (*update)(trop_learner *learner);
+    bool (*is_sound)(const trop_learner *learner); /* NULL, or its part of the function below. */
     void (*gather_metrics)(trop_learner *learner); /* NULL, or takes them from the inner ones. */
 };
 
@@ -95,6 +96,10 @@ void trop_learner_destroy(trop_learner *learner); /* NULL is allowed. */
 
 trop_status trop_learner_observe(trop_learner *learner, const trop_chunk *chunk);
 trop_status trop_learner_update(trop_learner *learner);
+
+/* For one that came from a checkpoint: whether its state holds together, so that the updates which
+ * are due can be made. */
+bool trop_learner_is_sound(const trop_learner *learner);
 
 /* trop_training_check and trop_metrics_collect, for its inner learners too. */
 trop_status trop_learner_check(trop_learner *learner);

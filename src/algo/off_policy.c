@@ -80,6 +80,13 @@ static trop_status observe(trop_learner *learner, const trop_chunk *chunk)
     return TROP_OK;
 }
 
+static bool is_sound(const trop_learner *learner)
+{
+    const trop_off_policy *self = (const trop_off_policy *)learner;
+    bool can_draw = self->replay.steps > 0 || self->is_offline || self->crew.replay_service;
+    return (can_draw || !learner->due) && self->pace.owed >= 0 && self->pace.owed < 1;
+}
+
 static trop_status init_transitions(trop_off_policy *self, const trop_replay_plan *plan)
 {
     trop_learner *learner = &self->learner;
@@ -181,6 +188,7 @@ trop_status trop_off_policy_init(trop_off_policy *self, trop_off_policy_rule rul
     self->rule = rule;
     learner->observe = observe;
     learner->update = update;
+    learner->is_sound = is_sound;
     learner->replay = &self->replay;
     self->crew = trop_crew_options_of(learner->settings);
     TROP_TRY(plan_chunks(self));

@@ -129,6 +129,11 @@ static trop_status update(trop_learner *learner)
     return TROP_OK;
 }
 
+static bool is_sound(const trop_learner *learner)
+{
+    return !learner->due || trop_rollout_can_deal(&((const trop_on_policy *)learner)->rollout);
+}
+
 void trop_on_policy_step(trop_on_policy *self, trop_tape *t, trop_distribution pi,
                          trop_tensor objective, trop_tensor value_loss)
 {
@@ -161,6 +166,7 @@ trop_status trop_on_policy_init(trop_on_policy *self, trop_on_policy_rule rule)
 
     learner->observe = observe;
     learner->update = update;
+    learner->is_sound = is_sound;
     learner->wants.layout = trop_layout_of_policy(learner->policy, TROP_FOR_ROLLOUT);
     learner->wants.steps = (int)self->options.n_steps;
     learner->wants.episodes = (int)self->options.rollout_episodes;

@@ -95,7 +95,7 @@ static trop_played_turn recall(trop_turn_log *log, int stream, int level)
                                           .reward = r->reward,
                                           .is_final = r->is_final != 0,
                                           .is_missed = r->is_missed != 0,
-                                          .mode_below = (int)r->mode_below};
+                                          .mode_below = r->mode_below};
     }
     return (trop_played_turn){level, turn->goal, (int)turn->mode, log->attempts, count};
 }

@@ -10,10 +10,10 @@
 typedef struct {
     const float *from, *to; /* Observations. */
     const float *choice;
-    float reward;   /* The environment's, summed. */
-    bool is_final;  /* The episode terminated. */
-    bool is_missed; /* The level below did not reach this subgoal. */
-    int mode_below; /* How that played. */
+    float reward;     /* The environment's, summed. */
+    bool is_final;    /* The episode terminated. */
+    bool is_missed;   /* The level below did not reach this subgoal. */
+    float mode_below; /* How that played. */
 } trop_attempt;
 
 typedef struct {

@@ -42,3 +42,23 @@ void trop_chunk_clear(trop_chunk *chunk)
 {
     memset(chunk->lengths, 0, sizeof(int32_t) * chunk->streams);
 }
+
+bool trop_chunk_is_sound(const trop_chunk *chunk, int most_steps)
+{
+    for (int stream = 0; stream < chunk->streams; stream++) {
+        int length = chunk->lengths[stream], steps = 0;
+        bool follows_step = false;
+        if (length > chunk->capacity)
+            return false;
+        for (int time = 0; time < length; time++) {
+            trop_row_kind kind = trop_kind_of(&chunk->layout, trop_chunk_row(chunk, time, stream));
+            if (!trop_row_may_stand(kind, follows_step, time + 1 == length))
+                return false;
+            follows_step = kind == TROP_ROW_STEP;
+            steps += follows_step;
+        }
+        if (steps > most_steps)
+            return false;
+    }
+    return true;
+}

@@ -34,6 +34,10 @@ trop_status trop_chunk_init(trop_chunk *chunk, trop_store *store, trop_layout la
 void trop_chunk_add(trop_chunk *chunk, int stream, const trop_step *step);
 void trop_chunk_clear(trop_chunk *chunk);
 
+/* For one that came from a file or a message: whether adding at most so many steps to each stream
+ * could have made it. */
+bool trop_chunk_is_sound(const trop_chunk *chunk, int most_steps);
+
 static inline uint8_t *trop_chunk_row(const trop_chunk *chunk, int time, int stream)
 {
     return chunk->rows + ((size_t)time * chunk->streams + stream) * chunk->layout.row_bytes;

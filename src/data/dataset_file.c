@@ -52,7 +52,7 @@ static trop_status read_label(trop_safetensors_file *file, trop_dataset **out)
     const trop_safetensors *contents = &file->contents;
     const char *text = trop_safetensors_metadata(contents, "spaces");
     trop_spaces spaces;
-    TROP_TRY(trop_spaces_from_text(&spaces, &file->arena, text ? text : ""));
+    TROP_TRY(trop_spaces_from_text(&spaces, &file->arena, text ? text : "", contents->file_bytes));
     const char *const *args = trop_stored_env_args(&file->arena, contents);
     TROP_TRY(file->arena.status);
     TROP_TRY(trop_dataset_new(&spaces, trop_safetensors_metadata(contents, "env"), args, out));

@@ -204,11 +204,11 @@ static trop_status check_choices(inspection *in)
         TROP_TRY(in->arena.status);
         for (int64_t r = 0; r < dataset->rows; r++) {
             trop_dataset_row row = trop_dataset_read(&in->reader, r);
+            if (row.kind != TROP_ROW_STEP)
+                continue;
             int choice = (int)(row.action[a] - space->low[a]);
-            if (row.kind == TROP_ROW_STEP && !is_used[choice]) {
-                is_used[choice] = true;
-                unused--;
-            }
+            unused -= !is_used[choice];
+            is_used[choice] = true;
         }
         while (unused && is_used[first])
             first++;

@@ -22,6 +22,14 @@ typedef enum {
     TROP_ROW_OPEN = 3 /* The stream's newest observation, whose action is still to come. */
 } trop_row_kind;
 
+/* A stream is episodes: one step or more, and then a row that ends them, or is open and last. */
+static inline bool trop_row_may_stand(trop_row_kind kind, bool follows_step, bool is_last)
+{
+    if (kind == TROP_ROW_STEP)
+        return !is_last;
+    return follows_step && (kind < TROP_ROW_OPEN || (kind == TROP_ROW_OPEN && is_last));
+}
+
 typedef struct {
     const char *name;
     trop_dtype dtype;

@@ -54,6 +54,9 @@ trop_status trop_replay_init(trop_replay *replay, trop_layout layout, const trop
                              uint64_t seed);
 void trop_replay_free(trop_replay *replay);
 
+/* For one that came from files: whether its rows, counts and priorities agree. */
+bool trop_replay_is_sound(const trop_replay *replay);
+
 trop_status trop_transitions_init(trop_transitions *transitions, trop_arena *arena,
                                   const trop_layout *layout, int count);
 

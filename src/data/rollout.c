@@ -33,6 +33,7 @@ trop_status trop_rollout_init(trop_rollout *rollout, trop_store *store,
     float *minibatch = TROP_NEW(arena, float, floats_for(layout, batch_size));
     *rollout = (trop_rollout){.layout = *layout,
                               .streams = plan->streams,
+                              .most_steps = most_steps,
                               .batch_size = batch_size,
                               .reward = TROP_NEW(arena, float, rows),
                               .kind = TROP_NEW(arena, uint8_t, rows),
@@ -147,6 +148,16 @@ void trop_rollout_keep_steps(trop_rollout *rollout)
 static int sequence_count(const trop_rollout *rollout)
 {
     return rollout->states ? rollout->sequences : rollout->rows;
+}
+
+bool trop_rollout_can_deal(const trop_rollout *rollout)
+{
+    int count = sequence_count(rollout), length = rollout->length;
+    bool can = rollout->dealt < count && count <= rollout->rows &&
+               rollout->rows <= rollout->most_steps && length >= 1 && length <= rollout->longest;
+    for (int i = 0; can && i < count; i++)
+        can = rollout->order[i] <= rollout->rows - length;
+    return can;
 }
 
 int trop_rollout_minibatches(const trop_rollout *rollout)

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     trop_layout layout;
-    int streams;
+    int streams, most_steps;
     int32_t batch_size;
     int32_t rows;
     trop_samples all; /* Stream after stream. */
@@ -45,6 +45,9 @@ int trop_rollout_take(trop_rollout *rollout, const trop_chunk *chunk);
 
 /* Drops the rows that are not steps, once their values have served the advantages. */
 void trop_rollout_keep_steps(trop_rollout *rollout);
+
+/* For one that came from a file: whether it has minibatches, and they lie within its rows. */
+bool trop_rollout_can_deal(const trop_rollout *rollout);
 
 /* In an epoch. */
 int trop_rollout_minibatches(const trop_rollout *rollout);

@@ -119,6 +119,8 @@ int trop_illegal_entry(const trop_spaces *spaces, const float *observation, cons
 
 /* As JSON, for a saved policy; NULL with the error set. */
 const char *trop_spaces_to_text(const trop_spaces *spaces, trop_arena *arena);
-trop_status trop_spaces_from_text(trop_spaces *spaces, trop_arena *arena, const char *text);
+/* They may have only so many entries as a file of this size could have use for. */
+trop_status trop_spaces_from_text(trop_spaces *spaces, trop_arena *arena, const char *text,
+                                  size_t file_bytes);
 
 #endif

@@ -17,6 +17,8 @@
 #include "format/json.h"
 
 enum { PLAIN_VERSION = 1, STRUCTURED_VERSION = 2, FLOAT_DIGITS = 9 };
+/* A picture may have more pixels than its CNN has weights. */
+enum { FREE_ENTRIES = 1 << 20, ENTRIES_PER_BYTE = 16 };
 
 static json_t *bound_to_json(float bound)
 {
@@ -138,7 +140,8 @@ static trop_status space_from_json(json_t *json, trop_arena *arena, int *room, t
                        &is_discrete, "size", &size, "low", &low, "high", &high) != 0)
         return trop_fail(TROP_BAD_INPUT, "%s", error.text);
     if (size < 1 || size > *room)
-        return trop_fail(TROP_BAD_INPUT, "a size is %lld, but must be from 1 to %d", size, *room);
+        return trop_fail(TROP_BAD_INPUT, "a size is %lld, but must be from 1 to %d in this file",
+                         size, *room);
     out->kind = is_discrete ? TROP_DISCRETE : TROP_CONTINUOUS;
     out->size = (int32_t)size;
     *room -= out->size;
@@ -185,7 +188,7 @@ static trop_status names_from_json(trop_spaces *spaces, trop_arena *arena, trop_
 }
 
 static trop_status spaces_from_json(trop_spaces *spaces, trop_arena *arena, trop_arena *scratch,
-                                    json_t *root)
+                                    json_t *root, size_t file_bytes)
 {
     json_int_t version = json_integer_value(json_object_get(root, "version"));
     if (version != PLAIN_VERSION && version != STRUCTURED_VERSION)
@@ -197,7 +200,9 @@ static trop_status spaces_from_json(trop_spaces *spaces, trop_arena *arena, trop
     trop_space *parts = TROP_NEW(scratch, trop_space, count), action;
     if (!parts)
         return TROP_FAILED;
-    int observation_room = TROP_MOST_OBSERVATION_ENTRIES, action_room = TROP_MOST_ACTION_ENTRIES;
+    int observation_room = (int)TROP_MIN(FREE_ENTRIES + ENTRIES_PER_BYTE * file_bytes,
+                                         (size_t)TROP_MOST_OBSERVATION_ENTRIES);
+    int action_room = TROP_MOST_ACTION_ENTRIES;
     for (size_t p = 0; p < count; p++)
         TROP_TRY(space_from_json(json_array_get(list, p), scratch, &observation_room, &parts[p]));
     TROP_TRY(space_from_json(json_object_get(root, "action"), scratch, &action_room, &action));
@@ -211,13 +216,14 @@ static trop_status spaces_from_json(trop_spaces *spaces, trop_arena *arena, trop
     return trop_spaces_add_structure(spaces, arena, &structure);
 }
 
-trop_status trop_spaces_from_text(trop_spaces *spaces, trop_arena *arena, const char *text)
+trop_status trop_spaces_from_text(trop_spaces *spaces, trop_arena *arena, const char *text,
+                                  size_t file_bytes)
 {
     json_error_t error;
     errno = 0;
     json_t *root = json_loads(text, 0, &error);
     trop_arena scratch = {0};
-    trop_status status = root ? spaces_from_json(spaces, arena, &scratch, root)
+    trop_status status = root ? spaces_from_json(spaces, arena, &scratch, root, file_bytes)
                               : trop_fail(TROP_BAD_INPUT, "%s", error.text);
     status = trop_blame_memory(status);
     trop_arena_free(&scratch);

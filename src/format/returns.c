@@ -22,7 +22,10 @@ typedef struct {
 
 static void read_comment(trop_arena *arena, const char *comment, log_rows *log)
 {
-    json_t *header = comment ? json_loads(comment, JSON_DISABLE_EOF_CHECK, NULL) : NULL;
+    enum { LONGEST = 1 << 16 };
+    json_t *header =
+        comment ? json_loadb(comment, strnlen(comment, LONGEST), JSON_DISABLE_EOF_CHECK, NULL)
+                : NULL;
     const json_t *started = json_object_get(header, "t_start");
     const char *env_id = json_string_value(json_object_get(header, "env_id"));
     log->started = json_is_number(started) ? json_number_value(started) : NAN;

@@ -34,7 +34,8 @@ typedef struct {
     int array_count;
     const trop_metadata *metadata;
     int metadata_count;
-    bool is_mapped; /* Every array lies in a mapped file, whose pages are let go of once read. */
+    bool is_mapped;    /* Every array lies in a mapped file, whose pages are let go of once read. */
+    size_t file_bytes; /* If it was read from one. */
 } trop_safetensors;
 
 /* Writes atomically. The same contents, in any order, give the same bytes. */

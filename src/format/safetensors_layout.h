@@ -8,8 +8,12 @@
 #define TROP_METADATA_KEY "__metadata__"
 #define TROP_CHECKSUM_KEY "crc32c"
 
-/* Room for about 30,000 arrays. */
-enum { TROP_MOST_HEADER_BYTES = 4 << 20, TROP_DTYPE_COUNT = TROP_U64 + 1 };
+enum {
+    TROP_MOST_HEADER_BYTES = 4 << 20,   /* Room for about 30,000 arrays. */
+    TROP_MOST_HEADER_BRACKETS = 100000, /* Each takes some 200 bytes once it is parsed. */
+    TROP_MOST_METADATA = 4096,
+    TROP_DTYPE_COUNT = TROP_U64 + 1
+};
 
 extern const char *const trop_safetensors_dtypes[TROP_DTYPE_COUNT];
 

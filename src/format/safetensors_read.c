@@ -101,6 +101,9 @@ static trop_status read_metadata(trop_safetensors_file *file, json_t *object)
 {
     if (object && !json_is_object(object) && !json_is_null(object))
         return damaged("its metadata is not a JSON object");
+    if (json_object_size(object) > TROP_MOST_METADATA)
+        return damaged("its metadata has %zu keys; the limit is %d", json_object_size(object),
+                       TROP_MOST_METADATA);
     trop_metadata *list = TROP_NEW(&file->arena, trop_metadata, json_object_size(object));
     TROP_TRY(file->arena.status);
     file->contents.metadata = list;
@@ -143,6 +146,17 @@ static trop_status compare_checksums(trop_safetensors_file *file)
     return TROP_OK;
 }
 
+static trop_status check_brackets(trop_bytes header)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < header.size; i++)
+        count += header.data[i] == '[' || header.data[i] == '{';
+    if (count > TROP_MOST_HEADER_BRACKETS)
+        return damaged("its header opens %zu brackets; the limit is %d", count,
+                       TROP_MOST_HEADER_BRACKETS);
+    return TROP_OK;
+}
+
 static trop_status read_mapped(trop_safetensors_file *file)
 {
     uint64_t header_size;
@@ -159,6 +173,8 @@ static trop_status read_mapped(trop_safetensors_file *file)
                        (unsigned long long)header_size, TROP_MOST_HEADER_BYTES);
     if (header_size > rest.size)
         return trop_fail(TROP_BAD_INPUT, "it is truncated: it ends within its header");
+    TROP_TRY(check_brackets((trop_bytes){rest.data, header_size}));
+    file->contents.file_bytes = file->mapped.size;
 
     json_error_t error;
     json_t *root = json_loadb(rest.data, header_size, JSON_REJECT_DUPLICATES, &error);

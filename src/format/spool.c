@@ -57,6 +57,30 @@ trop_status trop_spool_map(trop_spool *spool)
     return TROP_OK;
 }
 
+static trop_status copy_stream(trop_spool *spool, FILE *in, const char *path, size_t limit)
+{
+    char block[1 << 16];
+    for (size_t size, total = 0; (size = fread(block, 1, sizeof block, in)) > 0;) {
+        total += size;
+        if (total > limit)
+            return trop_fail(TROP_BAD_INPUT,
+                             "%s is longer than a pipe's limit of %zu bytes; save it as a file",
+                             path, limit);
+        TROP_TRY(trop_spool_write(spool, block, size));
+    }
+    return ferror(in) ? trop_fail_on_file(TROP_BAD_INPUT, "read", path) : trop_spool_map(spool);
+}
+
+trop_status trop_spool_pipe(trop_spool *spool, const char *path, size_t limit)
+{
+    FILE *in = fopen(path, "rbe");
+    if (!in)
+        return trop_fail_on_file(TROP_BAD_INPUT, "read", path);
+    trop_status status = copy_stream(spool, in, path, limit);
+    fclose(in);
+    return status;
+}
+
 void trop_spool_free(trop_spool *spool)
 {
     if (spool->file)

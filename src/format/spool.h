@@ -25,6 +25,9 @@ trop_status trop_spool_write(trop_spool *spool, const void *data, size_t size);
 /* Ends the writing, and fills in `mapped`. */
 trop_status trop_spool_map(trop_spool *spool);
 
+/* Takes in all of a pipe, and maps it. One that is longer than the limit is bad input. */
+trop_status trop_spool_pipe(trop_spool *spool, const char *path, size_t limit);
+
 void trop_spool_free(trop_spool *spool);
 
 #endif

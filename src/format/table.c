@@ -7,12 +7,13 @@
 
 #include "base/maths.h"
 #include "base/text.h"
+#include "format/spool.h"
 #include "format/table_cell.h"
 #include "format/table_layout.h"
 
 /* The text is parsed again for each query, so that a table needs no memory of its own. */
 struct trop_table_source {
-    trop_bytes mapped; /* Empty if the text is in the arena. */
+    trop_spool text; /* Only `mapped`, for a file. Empty if the text is in the arena. */
     trop_layout layout;
 };
 
@@ -50,7 +51,7 @@ static trop_status visit_rows(const trop_table *table, row_visitor *visit, void 
     while (trop_rows_next(&rows)) {
         rows.status = visit(&rows, context);
         passed.size = (size_t)(rows.next.text.data - passed.data);
-        if (source->mapped.size > 0 && passed.size > 1 << 22) {
+        if (source->text.mapped.size > 0 && passed.size > 1 << 22) {
             trop_release_pages(passed);
             passed.data += passed.size;
         }
@@ -96,8 +97,7 @@ static trop_status read_text(trop_table *table, trop_bytes text)
         return trop_fail(TROP_BAD_INPUT, "it is a workbook or an archive; save it as plain CSV");
     if (starts_with(text, "\xFF\xFE") || starts_with(text, "\xFE\xFF")) {
         TROP_TRY(decode_utf16(&table->arena, &text));
-        trop_unmap_file(source->mapped);
-        source->mapped = (trop_bytes){0};
+        trop_spool_free(&source->text);
     }
     if (starts_with(text, "\uFEFF"))
         text = (trop_bytes){text.data + strlen("\uFEFF"), text.size - strlen("\uFEFF")};
@@ -128,15 +128,12 @@ static trop_status read_table(trop_table *table, const char *path)
     table->path = trop_arena_print(&table->arena, "%s", path);
     table->source = TROP_NEW(&table->arena, struct trop_table_source, 1);
     TROP_TRY(table->arena.status);
-    trop_bytes text;
+    trop_spool *text = &table->source->text;
     struct stat info;
-    if (stat(path, &info) == 0 && S_ISREG(info.st_mode)) {
-        TROP_TRY(trop_map_file(path, &text));
-        table->source->mapped = text;
-    } else {
-        TROP_TRY(trop_read_file(&table->arena, path, TROP_LONGEST_PIPE, &text));
-    }
-    return add_path(table, read_text(table, text));
+    TROP_TRY(stat(path, &info) == 0 && S_ISREG(info.st_mode)
+                 ? trop_map_file(path, &text->mapped)
+                 : trop_spool_pipe(text, path, TROP_LONGEST_PIPE));
+    return add_path(table, read_text(table, text->mapped));
 }
 
 trop_status trop_table_open(trop_table *table, const char *path)
@@ -151,7 +148,7 @@ trop_status trop_table_open(trop_table *table, const char *path)
 void trop_table_close(trop_table *table)
 {
     if (table->source)
-        trop_unmap_file(table->source->mapped);
+        trop_spool_free(&table->source->text);
     trop_arena_free(&table->arena);
     *table = (trop_table){0};
 }

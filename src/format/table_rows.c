@@ -2,12 +2,14 @@
 
 #include <string.h>
 
+#include "base/maths.h"
 #include "format/table.h"
 
 trop_bytes trop_take_line(trop_place *place)
 {
     const char *start = place->text.data, *end = start + place->text.size, *c = start;
-    while (c < end && *c != '\n' && *c != '\r')
+    const char *enough = start + TROP_MIN(place->text.size, (size_t)TROP_LONGEST_ROW + 1);
+    while (c < enough && *c != '\n' && *c != '\r')
         c++;
     trop_bytes line = {start, (size_t)(c - start)};
     c += c < end && *c == '\r';
@@ -20,7 +22,7 @@ trop_bytes trop_take_line(trop_place *place)
 static bool is_comment(trop_bytes line)
 {
     static const char *const errors[] = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"};
-    if (line.size == 0 || line.data[0] != '#')
+    if (line.size == 0 || line.size > TROP_LONGEST_ROW || line.data[0] != '#')
         return false;
     for (int i = 0; i < TROP_COUNT(errors); i++)
         if (line.size >= strlen(errors[i]) && memcmp(line.data, errors[i], strlen(errors[i])) == 0)

@@ -13,7 +13,8 @@ typedef struct {
     int64_t line;
 } trop_place;
 
-/* Removes a line, which ends in LF, CR or both, and returns it without its end. */
+/* Removes a line, which ends in LF, CR or both, and returns it without its end. One that is too
+ * long for a row is cut just past that limit. */
 trop_bytes trop_take_line(trop_place *place);
 
 typedef struct {

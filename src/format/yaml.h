@@ -7,7 +7,8 @@
 #include "base/arena.h"
 
 enum {
-    TROP_YAML_MOST_BYTES = 4 << 20,
+    TROP_YAML_MOST_BYTES = 4 << 20, /* Of the file, and of its text with every alias expanded. */
+    TROP_YAML_MOST_PERCENT_SIGNS = 4096,
     TROP_YAML_MOST_DEPTH = 32,
     TROP_YAML_MOST_NAMES = 1024,  /* Keys in one mapping, and anchors. */
     TROP_YAML_MOST_NODES = 200000 /* With every alias expanded. */

@@ -10,7 +10,8 @@
 typedef struct anchor {
     const char *name;
     const trop_yaml *node;
-    int size, height; /* Of the tree under it. */
+    int size, height; /* Of the tree under it, */
+    size_t bytes;     /* and of the text in that. */
     const struct anchor *earlier;
 } anchor;
 
@@ -22,6 +23,7 @@ typedef struct {
     yaml_event_t event; /* The one being looked at. */
     const anchor *anchors;
     int anchor_count, nodes, deepest;
+    size_t bytes;
 } reader;
 
 #define refuse(r, line, ...) \
@@ -77,9 +79,10 @@ static trop_status advance(reader *r)
     return yaml_parser_parse(&r->parser, &r->event) ? TROP_OK : explain_failure(r);
 }
 
-static trop_status count_nodes(reader *r, int count, int depth)
+static trop_status count_nodes(reader *r, int count, size_t bytes, int depth)
 {
     r->nodes += count;
+    r->bytes += bytes;
     r->deepest = TROP_MAX(r->deepest, depth);
     if (depth > TROP_YAML_MOST_DEPTH)
         return refuse(r, current_line(r), "nested deeper than the limit of %d levels",
@@ -87,6 +90,9 @@ static trop_status count_nodes(reader *r, int count, int depth)
     if (r->nodes > TROP_YAML_MOST_NODES)
         return refuse(r, current_line(r), "more than the limit of %d values, counting aliases",
                       TROP_YAML_MOST_NODES);
+    if (r->bytes > TROP_YAML_MOST_BYTES)
+        return refuse(r, current_line(r), "more than the limit of %d bytes, counting aliases",
+                      TROP_YAML_MOST_BYTES);
     return TROP_OK;
 }
 
@@ -109,7 +115,7 @@ static trop_status read_alias(reader *r, int depth, trop_yaml **out)
         found = found->earlier;
     if (!found)
         return refuse(r, current_line(r), "*%s has no finished anchor &%s above it", name, name);
-    TROP_TRY(count_nodes(r, found->size, depth + found->height));
+    TROP_TRY(count_nodes(r, found->size, found->bytes, depth + found->height));
     TROP_TRY(copy_node(r, found->node, out));
     (*out)->key = NULL;
     (*out)->line = current_line(r);
@@ -250,13 +256,17 @@ static trop_status read_node(reader *r, int depth, trop_yaml **out)
     if (r->event.type == YAML_ALIAS_EVENT)
         return read_alias(r, depth, out);
     int nodes_before = r->nodes, deepest_before = r->deepest;
+    size_t bytes_before = r->bytes;
     r->deepest = 0;
     const char *anchor_name;
-    TROP_TRY(count_nodes(r, 1, depth));
+    bool is_text = r->event.type == YAML_SCALAR_EVENT;
+    TROP_TRY(count_nodes(r, 1, is_text ? r->event.data.scalar.length : 0, depth));
     TROP_TRY(start_node(r, out, &anchor_name));
-    if ((*out)->kind != TROP_YAML_SCALAR)
+    if (!is_text)
         TROP_TRY(read_children(r, depth + 1, *out));
-    anchor made = {anchor_name, *out, r->nodes - nodes_before, r->deepest - depth, r->anchors};
+    anchor made = {
+        anchor_name, *out, r->nodes - nodes_before, r->deepest - depth, r->bytes - bytes_before,
+        r->anchors};
     r->deepest = TROP_MAX(r->deepest, deepest_before);
     return anchor_name ? keep_anchor(r, &made) : TROP_OK;
 }
@@ -279,10 +289,23 @@ static trop_status read_document(reader *r, const trop_yaml **root)
     return *root ? TROP_OK : TROP_FAILED;
 }
 
+/* libyaml compares each %TAG directive with all before it, and gives no event meanwhile. */
+static trop_status check_directives(const char *name, trop_bytes text)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.size; i++)
+        count += text.data[i] == '%';
+    if (count > TROP_YAML_MOST_PERCENT_SIGNS)
+        return trop_fail(TROP_BAD_INPUT, "%s has %zu percent signs, but the limit is %d", name,
+                         count, TROP_YAML_MOST_PERCENT_SIGNS);
+    return TROP_OK;
+}
+
 static trop_status parse_bytes(trop_arena *arena, const char *name, trop_bytes text,
                                const trop_yaml **root)
 {
     reader r = {.arena = arena, .name = name, .text = text};
+    TROP_TRY(check_directives(name, text));
     if (!yaml_parser_initialize(&r.parser))
         return explain_failure(&r);
     yaml_parser_set_input_string(&r.parser, (const unsigned char *)text.data, text.size);

@@ -88,6 +88,19 @@ trop_status trop_store_save(trop_store *const *stores, const char *path,
     return status;
 }
 
+static trop_status check_counts(const trop_array *array)
+{
+    size_t width = trop_dtype_bytes(array->dtype);
+    uint64_t most = array->dtype == TROP_I32 ? 2000000000 : (uint64_t)1 << 52;
+    for (size_t at = 0; at < trop_array_bytes(array); at += width) {
+        uint64_t count = 0;
+        memcpy(&count, (const char *)array->data + at, width);
+        if (count > most)
+            return trop_fail(TROP_BAD_INPUT, "its \"%s\" holds an impossible count", array->name);
+    }
+    return TROP_OK;
+}
+
 static trop_status check_array(const trop_array *wanted, const trop_array *found)
 {
     if (!found)
@@ -104,7 +117,7 @@ static trop_status check_array(const trop_array *wanted, const trop_array *found
                          shapes[0]);
     if (wanted->dtype != found->dtype)
         return trop_fail(TROP_BAD_INPUT, "its \"%s\" holds another type of number", wanted->name);
-    return TROP_OK;
+    return found->dtype == TROP_I32 || found->dtype == TROP_I64 ? check_counts(found) : TROP_OK;
 }
 
 static void fill_entry(trop_store *store, const trop_entry *entry, const void *data)

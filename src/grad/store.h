@@ -18,6 +18,8 @@ typedef struct trop_entry {
 typedef struct {
     trop_arena arena;
     trop_device *device;
+    size_t
+        file_bytes; /* Unless 0, a file of this size is to fill it, so no more weights are due. */
     struct trop_device_block *blocks;
     trop_entry *first, *last;
 } trop_store;
@@ -51,7 +53,8 @@ void trop_store_random(trop_store *store, const char *name, uint64_t seed, trop_
 trop_status trop_store_save(trop_store *const *stores, const char *path,
                             const trop_metadata *metadata, int metadata_count);
 
-/* Fills every entry from the array of its name, or none if any is missing or has another shape. */
+/* Fills every entry from the array of its name, or none if any is missing or has another shape.
+ * Signed whole numbers are counts: one that is negative, or might soon overflow, is refused. */
 trop_status trop_store_load(trop_store *store, const trop_safetensors *contents);
 
 /* Between two stores that were built alike, at least one of which is on a CPU. */

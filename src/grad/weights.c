@@ -38,6 +38,12 @@ trop_status trop_weights_allocate(trop_weights *weights)
         return trop_fail(TROP_BAD_INPUT,
                          "the %s would have %lld weights, but the limit is %d; use narrower layers",
                          weights->name, (long long)weights->size, MOST_WEIGHTS);
+    /* The header's entry for a tensor is longer than the gap after it. */
+    if (store->file_bytes && sizeof(float) * weights->size > store->file_bytes)
+        return trop_fail(TROP_BAD_INPUT,
+                         "its options and spaces give the %s %lld weights, but the file has only "
+                         "%zu bytes",
+                         weights->name, (long long)weights->size, store->file_bytes);
     weights->values = trop_store_allocate(store, sizeof(float) * weights->size);
     TROP_TRY(store->arena.status);
     for (trop_weight *weight = weights->first; weight; weight = weight->next) {

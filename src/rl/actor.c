@@ -232,6 +232,16 @@ bool trop_actor_has_chunk(const trop_actor *actor)
            (actor->plan.episodes && actor->chunk_episodes >= actor->plan.episodes);
 }
 
+bool trop_actor_is_sound(const trop_actor *actor)
+{
+    const trop_policy *policy = actor->policy;
+    for (int stream = 0; policy->hierarchy && stream < actor->plan.streams; stream++)
+        if (!trop_turns_are_sound(policy->hierarchy,
+                                  memory_of(actor, stream) + policy->senses.size))
+            return false;
+    return !trop_actor_has_chunk(actor) && trop_chunk_is_sound(&actor->chunk, actor->chunk_steps);
+}
+
 void trop_actor_clear_chunk(trop_actor *actor)
 {
     trop_chunk_clear(&actor->chunk);

@@ -101,6 +101,8 @@ void trop_actor_forget(trop_actor *actor, int stream);
 
 /* Once this is true, hand actor->chunk over and then clear it, before the next step. */
 bool trop_actor_has_chunk(const trop_actor *actor);
+/* For one that came from a checkpoint: whether it is as a step could have left it. */
+bool trop_actor_is_sound(const trop_actor *actor);
 void trop_actor_clear_chunk(trop_actor *actor);
 
 /* Call when the learner has finished a round of updates. */

@@ -51,6 +51,7 @@ static trop_status lay_out_level(trop_policy *policy, int level, const trop_hier
     trop_policy_plan plan = policy->plan;
     plan.kind = h->asks_reward ? TROP_SQUASHED_GAUSSIAN : TROP_DETERMINISTIC;
     plan.spaces = &spaces;
+    plan.file_bytes = policy->store.file_bytes;
     TROP_TRY(trop_policy_create_beside(&plan, policy, &h->levels[level]));
     h->levels[level]->options.normalize &= TROP_NORMALISE_OBSERVATIONS;
     trop_store_adopt(&policy->store, trop_level_name(level), &h->levels[level]->store);
@@ -157,6 +158,24 @@ bool trop_is_within(const trop_hierarchy *h, int level, const float *observation
         if (!(fabsf(trop_way_to(subgoals, i, observation, goal)) <= thresholds[i]))
             return false;
     return true;
+}
+
+static bool is_whole_from(float least, float x, float most)
+{
+    return x >= least && x <= most && x == floorf(x);
+}
+
+bool trop_turns_are_sound(const trop_hierarchy *h, const float *state)
+{
+    bool are_new = true, are_under_way = true;
+    for (int level = 0; level <= h->top; level++) {
+        const trop_turn *turn = trop_turn_of(h, state, level);
+        are_new &= turn->limit == 0 && turn->attempts == 0;
+        are_under_way &= is_whole_from(1, turn->limit, (float)h->attempts[level]) &&
+                         is_whole_from(1, turn->attempts, turn->limit) &&
+                         is_whole_from(TROP_EXPLORING, turn->mode, TROP_TAUGHT);
+    }
+    return are_new || are_under_way;
 }
 
 /* NULL if the top has none. */

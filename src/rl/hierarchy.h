@@ -93,6 +93,9 @@ void trop_level_view(const trop_hierarchy *h, int level, const float *observatio
 bool trop_is_within(const trop_hierarchy *h, int level, const float *observation,
                     const float *goal);
 
+/* For a state that came from a file: whether it is as a step, or an episode's start, leaves it. */
+bool trop_turns_are_sound(const trop_hierarchy *h, const float *state);
+
 /* How many levels, from 0 up, have their turns ended by coming to this observation. */
 int trop_turns_ended(const trop_hierarchy *h, const float *state, const float *observation);
 

@@ -25,7 +25,7 @@ static void observe_row(trop_normalisers *n, const trop_layout *layout, const ui
         memcpy(n->observation, row + layout->observation.offset,
                sizeof(float) * n->observations->size);
         const trop_relabelled *r = &n->relabelled;
-        if (r->per_real && (int64_t)n->observations->count % (r->per_real + 1) > 0)
+        if (r->per_real && fmod(n->observations->count, (double)r->per_real + 1) > 0)
             memcpy(n->observation + r->desired_at, n->observation + r->achieved_at, r->bytes);
         trop_moments_add(n->observations, n->observation);
     }

@@ -174,6 +174,7 @@ static trop_status create(const trop_policy_plan *plan, const char *device, trop
         return TROP_FAILED;
     (*out)->store.arena = arena;
     (*out)->store.device = borrowed;
+    (*out)->store.file_bytes = plan->file_bytes;
     (*out)->borrows_device = borrowed != NULL;
     return keep_if_ok(build(*out, plan, device), out);
 }

@@ -88,6 +88,7 @@ typedef struct {
     const char *algorithm;
     const char *env_id;
     const char *const *env_args; /* NULL, or a list that ends with NULL. */
+    size_t file_bytes;           /* Unless 0, of the file that is to fill it. */
 } trop_policy_plan;
 
 struct trop_policy {

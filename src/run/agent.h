@@ -73,7 +73,8 @@ typedef struct {
     const trop_env_source *env;      /* This, */
     const trop_loop *loop;           /* or this. */
     bool is_blank;                   /* A checkpoint will fill it, so nothing is loaded or reset. */
-    const trop_spaces *saved_spaces; /* Of that checkpoint. */
+    const trop_spaces *saved_spaces; /* Of that checkpoint, */
+    size_t saved_bytes;              /* and its size. */
     bool lacks_successes;      /* It has no count of them, so its logs have no such columns. */
     const trop_dataset *data;  /* NULL, or what stands in for the option `data`. */
     const char *folder;        /* NULL, or that of the run which is being brought back, */

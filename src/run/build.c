@@ -73,7 +73,8 @@ static trop_status fit_spaces(trop_agent *agent, const trop_agent_plan *plan,
     return TROP_OK;
 }
 
-static trop_status create_policies(trop_agent *agent, const trop_policy *inherited)
+static trop_status create_policies(trop_agent *agent, const trop_policy *inherited,
+                                   size_t saved_bytes)
 {
     const trop_run_options *run = &agent->run;
     const trop_env *env = agent->env;
@@ -81,7 +82,8 @@ static trop_status create_policies(trop_agent *agent, const trop_policy *inherit
                              .spaces = &env->spaces,
                              .algorithm = agent->options->algorithm->name,
                              .env_id = env->address,
-                             .env_args = agent->source.args};
+                             .env_args = agent->source.args,
+                             .file_bytes = saved_bytes};
     TROP_TRY(trop_algorithm_policy(agent->options->algorithm, plan.settings, plan.spaces, env->id,
                                    &plan.kind));
     TROP_TRY(trop_fit_options(agent, plan.kind));
@@ -104,7 +106,7 @@ static trop_status make_policies(trop_agent *agent, const trop_agent_plan *plan)
         TROP_TRY(trop_load_inherited(agent, &inherited));
     trop_status status = fit_spaces(agent, plan, inherited);
     if (status == TROP_OK)
-        status = create_policies(agent, inherited);
+        status = create_policies(agent, inherited, plan->saved_bytes);
     trop_policy_destroy(inherited);
     return status;
 }

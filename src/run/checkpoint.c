@@ -1,5 +1,6 @@
 #include "run/checkpoint.h"
 
+#include "env/faults.h"
 #include "run/stored.h"
 
 static const trop_format format = {"tropism checkpoint", "1"};
@@ -117,6 +118,35 @@ static bool is_same_env(const trop_policy_plan *a, const trop_policy_plan *b)
     return !a->env_args[i] && !b->env_args[i] && strcmp(a->env_id, b->env_id) == 0;
 }
 
+static trop_status check_observations(const trop_env *env)
+{
+    for (size_t copy = 0; copy < (size_t)env->copies; copy++) {
+        const float *observation = env->observation + copy * env->spaces.observation_size;
+        if (trop_observation_fault(&env->spaces, observation).space ||
+            trop_check_mask(&env->spaces, observation) != TROP_OK)
+            return trop_fail(TROP_BAD_INPUT, "its \"env.observation\" is not one of %s", env->id);
+    }
+    return TROP_OK;
+}
+
+/* The checksum shows that the file is as it was written, but not that tropism wrote it. */
+static trop_status check_state(const trop_agent *agent)
+{
+    const char *part = NULL;
+    if (!trop_learner_is_sound(agent->learner))
+        part = "learner";
+    else if (!trop_actor_is_sound(&agent->actor))
+        part = "actor";
+    else if (!trop_curve_is_sound(&agent->training_curve) ||
+             !trop_curve_is_sound(&agent->evaluation_curve))
+        part = "curves";
+    return part ? trop_fail(TROP_BAD_INPUT,
+                            "no run could have left its %s in this state; to go on from its "
+                            "policy, train a new run with init_from",
+                            part)
+                : TROP_OK;
+}
+
 static trop_status restore_env(const trop_checkpoint *checkpoint, trop_agent *agent)
 {
     trop_env *env = agent->env;
@@ -125,7 +155,8 @@ static trop_status restore_env(const trop_checkpoint *checkpoint, trop_agent *ag
     if (can_go_on || trop_agent_has_own_loop(agent)) {
         trop_store names = {0};
         name_env(&names, env);
-        return load_named(&names, checkpoint);
+        TROP_TRY(load_named(&names, checkpoint));
+        return can_go_on ? check_observations(env) : TROP_OK;
     }
     return trop_agent_restart_episodes(agent);
 }
@@ -141,6 +172,7 @@ static trop_status restore(const trop_checkpoint *checkpoint, trop_agent *agent)
                                     agent->learner->wants.streams, checkpoint->folder));
     TROP_TRY(
         trop_replay_files_read(&agent->replay_files, agent->learner, checkpoint->folder, contents));
+    TROP_TRY(check_state(agent));
     return restore_env(checkpoint, agent);
 }
 

@@ -16,6 +16,11 @@ typedef struct {
 void trop_curve_init(trop_curve *curve, trop_store *store, const char *name);
 void trop_curve_add(trop_curve *curve, int64_t steps, double value);
 
+static inline bool trop_curve_is_sound(const trop_curve *curve)
+{
+    return curve->merged >= 1 && curve->added <= curve->merged * TROP_CURVE_POINTS;
+}
+
 trop_status trop_curves_draw(const trop_curve *training, const trop_curve *evaluation,
                              const char *title, const char *path);
 

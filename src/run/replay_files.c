@@ -268,29 +268,35 @@ static trop_status write_replay(trop_filed_replay *files, const trop_replay *rep
     return replay->plan.is_prioritised ? name_priorities(replay, checkpoint) : TROP_OK;
 }
 
-static void put_piece(trop_replay *replay, const piece *p)
+/* Returns how many rows that was. */
+static int64_t put_piece(trop_replay *replay, const piece *p)
 {
     size_t row_bytes = replay->layout.row_bytes;
     const uint8_t *from = p->rows;
     for (int s = 0; s < replay->plan.streams; s++)
         for (int64_t i = 0; i < p->count[s]; i++, from += row_bytes)
             memcpy(trop_replay_row(replay, (trop_row_id){s, p->first[s] + i}), from, row_bytes);
+    return p->bytes / (int64_t)row_bytes;
 }
 
-static trop_status read_files(const trop_filed_replay *files, trop_replay *replay, const char *run)
+static trop_status read_rows(const trop_filed_replay *files, trop_replay *replay, const char *run,
+                             const piece *newest)
 {
-    int64_t checksum = files->before;
+    int64_t checksum = files->before, rows = 0;
     for (int64_t number = files->first; number < files->end; number++) {
         trop_safetensors_file file;
         piece p;
         TROP_TRY(open_piece(&file, file_in(run, files->replay, number).text, replay, &p));
         checksum = run_checksum_on(checksum, &p);
-        put_piece(replay, &p);
+        rows += put_piece(replay, &p);
         trop_safetensors_close(&file);
     }
     if (checksum != files->after)
         return trop_fail(TROP_BAD_INPUT, "the files in %s are not those that were saved with it",
                          folder_in(run, files->replay).text);
+    rows += put_piece(replay, newest);
+    if (rows < all_rows_held(replay))
+        return trop_fail(TROP_BAD_INPUT, "its replay counts more rows than were saved with it");
     return TROP_OK;
 }
 
@@ -319,8 +325,7 @@ static trop_status read_replay(trop_filed_replay *files, trop_replay *replay, co
 
     piece newest;
     TROP_TRY(find_piece(checkpoint, replay, &newest));
-    TROP_TRY(read_files(files, replay, run));
-    put_piece(replay, &newest);
+    TROP_TRY(read_rows(files, replay, run, &newest));
     memcpy(files->filed, newest.first, sizeof *files->filed * replay->plan.streams);
     return replay->plan.is_prioritised ? read_priorities(replay, checkpoint) : TROP_OK;
 }

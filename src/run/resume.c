@@ -78,6 +78,8 @@ static trop_status build_for_checkpoint(reopening *r)
     if (r->checkpoint.has_own_loop && !r->env.id)
         plan = (trop_agent_plan){.loop = &loop, .is_blank = true};
     plan.saved_spaces = spaces;
+    /* If another environment's spaces differ, that is the better thing to say. */
+    plan.saved_bytes = r->env.id ? 0 : saved->file_bytes;
     plan.lacks_successes =
         !trop_safetensors_find(&r->checkpoint.file.contents, TROP_SUCCESSES_NAME);
     if (r->checkpoint.has_only_data && r->env.id)

@@ -99,7 +99,9 @@ trop_status trop_stored_plan(const trop_safetensors *contents, trop_arena *arena
                              trop_policy_plan *out)
 {
     trop_spaces *spaces = TROP_NEW(arena, trop_spaces, 1);
-    *out = (trop_policy_plan){.spaces = spaces, .env_args = trop_stored_env_args(arena, contents)};
+    *out = (trop_policy_plan){.spaces = spaces,
+                              .env_args = trop_stored_env_args(arena, contents),
+                              .file_bytes = contents->file_bytes};
     const char *kind_text, *spaces_text;
     int kind;
     TROP_TRY(arena->status);
@@ -108,7 +110,7 @@ trop_status trop_stored_plan(const trop_safetensors *contents, trop_arena *arena
     TROP_TRY(require(contents, "kind", &kind_text));
     TROP_TRY(require(contents, "spaces", &spaces_text));
     TROP_TRY(trop_option_parse(&kind_option, kind_text, &kind));
-    TROP_TRY(trop_spaces_from_text(spaces, arena, spaces_text));
+    TROP_TRY(trop_spaces_from_text(spaces, arena, spaces_text, contents->file_bytes));
     ask_for_raw_frames(out, (const char **)out->env_args);
     out->kind = (trop_policy_kind)kind;
     bool chooses = kind == TROP_CATEGORICAL || kind == TROP_ACTION_VALUES;

@@ -56,7 +56,7 @@ TEST(text_keeps_every_bit)
     trop_spaces saved = make(parts, 3, &torque), read;
     const char *text = trop_spaces_to_text(&saved, &arena);
     assert_in_range(strlen(text), 1, 500);
-    assert_ok(trop_spaces_from_text(&read, &arena, text));
+    assert_ok(trop_spaces_from_text(&read, &arena, text, 0));
     assert_ok(trop_spaces_match(&saved, &read, "its copy"));
     for (int p = 0; p < 3; p++) {
         assert_memory_equal(read.parts[p].low, saved.parts[p].low, parts[p].size * sizeof(float));
@@ -79,8 +79,8 @@ TEST(damaged_text_is_refused)
         {WITH_PART("\"size\":1,\"low\":0,\"high\":1"), "cannot be read"},
     };
     for (int i = 0; i < TROP_COUNT(cases); i++)
-        assert_fails(trop_spaces_from_text(&(trop_spaces){0}, &arena, cases[i][0]), TROP_BAD_INPUT,
-                     cases[i][1]);
+        assert_fails(trop_spaces_from_text(&(trop_spaces){0}, &arena, cases[i][0], 0),
+                     TROP_BAD_INPUT, cases[i][1]);
 }
 
 static trop_status match(trop_spaces policy, trop_spaces env)

@@ -71,7 +71,7 @@ TEST(a_task_declares_its_structure_and_text_keeps_it)
     trop_env *env = start(&robot, 1);
     trop_spaces read;
     const char *text = trop_spaces_to_text(&env->spaces, &env->arena);
-    assert_ok(trop_spaces_from_text(&read, &env->arena, text));
+    assert_ok(trop_spaces_from_text(&read, &env->arena, text, 0));
     assert_int_equal(read.observation_size, SIZE);
     assert_string_equal(read.parts[2].name, "action_mask");
     assert_int_equal(trop_mask_size(&read), CHOICES);

@@ -27,7 +27,7 @@ void check_status(trop_status actual, trop_status expected, const char *words, c
     _fail(file, line);
 }
 
-static char scratch_folder[] = "/tmp/tropism-test-XXXXXX";
+static char scratch_folder[256];
 static trop_arena scratch_names;
 
 static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk)
@@ -50,6 +50,9 @@ static void remove_scratch(void)
 const char *scratch_path(const char *name)
 {
     if (!scratch_names.blocks) {
+        const char *parent = getenv("TMPDIR");
+        snprintf(scratch_folder, sizeof scratch_folder, "%s/tropism-test-XXXXXX",
+                 parent ? parent : "/tmp");
         assert_non_null(mkdtemp(scratch_folder));
         atexit(remove_scratch);
     }

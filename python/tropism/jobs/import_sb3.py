@@ -53,8 +53,9 @@ def run(
 ) -> Reply:
     with _reading(agent):
         data, tensors = archive.read_agent(agent)
-        observations = Observations(spaces.observation_space(data["observation_space"]))
-        actions = Actions(spaces.action_space(data["action_space"]))
+        weights = sum(tensor.size for tensor in tensors.values())
+        observations = Observations(spaces.observation_space(data["observation_space"], weights))
+        actions = Actions(spaces.action_space(data["action_space"], weights))
         keywords = data["policy_kwargs"] or {}
         seen = senses.convert(observations.parts, keywords, tensors, frame_stack, channels_first)
         algorithm, shape, arrays, has_mask = networks.convert(data, tensors, seen, actions.part)

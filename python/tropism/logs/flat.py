@@ -1,15 +1,18 @@
 """Flat arrays with a row for each step: in memory, in HDF5, or in numpy's .npz."""
 
 import zipfile
-from collections.abc import Mapping
+import zlib
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium import Space
 
-from tropism.library import BadInputError
+from tropism.library import BadInputError, RunError
+from tropism.logs.claims import take_from_hdf5, take_from_npz
 from tropism.logs.writer import Handle, Writer, space_like
+from tropism.zips import open_zip
 
 # What D4RL, d3rlpy and others call each array.
 NAMES = {
@@ -22,6 +25,9 @@ NAMES = {
     "episode_ids": ("episode_ids",),
 }
 REQUIRED = {"observations": "observations", "actions": "actions", "rewards": "reward"}
+
+# What reading a file of the wrong structure comes to.
+DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, RuntimeError, EOFError)
 
 
 def as_arrays(name: str, value: Any, space: Space[Any] | None) -> Any:
@@ -95,29 +101,38 @@ def read_hdf5(path: str, **how: Any) -> tuple[Handle, list[str]]:
                 raise BadInputError("it is part of a Minari dataset; name that dataset's folder")
             if "num_episodes" in file and "observations_0" in file:
                 return _read_d3rlpy_episodes(file, how["is_continuous"]), []
-            return _read_named(file, **how)
-    except OSError as error:
+            return _read_named(file, take_from_hdf5, **how)
+    except (BadInputError, RunError):
+        raise
+    except DAMAGE as error:
         raise BadInputError(f"it is damaged, or not HDF5: {error}") from error
 
 
 def read_npz(path: str, **how: Any) -> tuple[Handle, list[str]]:
     try:
-        with open(path, "rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
-            return _read_named(arrays, **how)
-    except BadInputError:
+        with open(path, "rb") as file:
+            open_zip(file).close()
+            with np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
+                return _read_named(arrays, take_from_npz, **how)
+    except (BadInputError, RunError):
         raise
-    except (ValueError, zipfile.BadZipFile) as error:
+    except (*DAMAGE, zipfile.BadZipFile, zlib.error) as error:
         raise BadInputError(f"it is damaged, or holds more than plain arrays: {error}") from error
 
 
 def _read_named(
-    file: Any, names: Mapping[str, str], env: str | None, time_limit: int, is_continuous: bool
+    file: Any,
+    take: Callable[[Any, str], Any],
+    names: Mapping[str, str],
+    env: str | None,
+    time_limit: int,
+    is_continuous: bool,
 ) -> tuple[Handle, list[str]]:
     found = {role: name for role in NAMES if (name := _find(file, role, names[role]))}
     notes = ["has " + "; ".join(f"{role}: {name}" for role, name in found.items())]
     if unread := sorted(set(file) - {*found.values(), "discrete_action", "version"}):
         notes[0] += f"; not read: {', '.join(unread)}"
-    arrays = {role: file[name] for role, name in found.items()}
+    arrays = {role: take(file, name) for role, name in found.items()}
     for role, array in arrays.items():
         if getattr(array, "ndim", 1) == 0:
             raise BadInputError(f"{found[role]} is one value, but needs a row for each step")
@@ -132,7 +147,7 @@ def _read_named(
             if time_limit
             else "marks no timeouts; if its task has a time limit, give --data-arg time_limit=N"
         )
-    is_discrete = bool(file["discrete_action"][()]) if "discrete_action" in file else None
+    is_discrete = bool(take(file, "discrete_action")[()]) if "discrete_action" in file else None
     is_discrete = False if is_continuous else is_discrete
     return from_arrays(arrays, is_discrete=is_discrete, time_limit=time_limit), notes
 
@@ -155,14 +170,13 @@ def _find(file: Any, role: str, told: str) -> str | None:
 
 def _read_d3rlpy_episodes(file: Any, is_continuous: bool) -> Handle:
     """As d3rlpy 2 dumps a buffer: arrays for each episode, without its last observation."""
-    actions = file["actions_0"]
+    actions = take_from_hdf5(file, "actions_0")
     is_discrete = actions.dtype.kind in "biu" and not is_continuous
-    writer = Writer(
-        space_like(file["observations_0"]), None, actions=actions, is_discrete=is_discrete
-    )
-    for episode in range(int(file["num_episodes"][()])):
-        arrays = {name: file[f"{name}_{episode}"] for name in REQUIRED}
+    observation_space = space_like(take_from_hdf5(file, "observations_0"))
+    writer = Writer(observation_space, None, actions=actions, is_discrete=is_discrete)
+    for episode in range(int(take_from_hdf5(file, "num_episodes")[()])):
+        arrays = {name: take_from_hdf5(file, f"{name}_{episode}") for name in REQUIRED}
         is_last = np.arange(len(arrays["actions"]), 0, -1) == 1
-        ending = "terminated" if file[f"terminated_{episode}"][()] else "truncated"
+        ending = "terminated" if take_from_hdf5(file, f"terminated_{episode}")[()] else "truncated"
         writer.add({**arrays, ending: is_last})
     return writer.finish()

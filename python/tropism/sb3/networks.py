@@ -36,6 +36,8 @@ def convert(data: dict[str, Any], tensors: Tensors, senses: Senses, action: Part
     for ours in ["hidden0"] if hidden else heads:
         arrays[f"policy.{ours}.weight"] = _reordered(arrays[f"policy.{ours}.weight"], senses)
     for name in {"log_std", "actor.log_std"} & tensors.keys():
+        if tensors[name].size * action.low.size > MOST_ENTRIES:
+            raise BadInputError(f"its {name} for all actions passes the limit, {MOST_ENTRIES}")
         # With full_std=False, gSDE has one column for all actions.
         arrays["policy.log_std"] = tensors[name] * np.ones(action.low.size)
         if use_sde and not hidden:
@@ -78,6 +80,8 @@ def _pad_choices(arrays: Arrays, action: Part) -> None:
     if arrays["policy.output.bias"].size == counts.size and np.all(counts == 2):
         is_given[:, 0] = False  # A Bernoulli's logit is the score of 1, if that of 0 is zero.
     for name in ("policy.output.weight", "policy.output.bias"):
+        if arrays[name].shape[-1] != is_given.sum():
+            raise BadInputError(f"its last layer does not score its {is_given.sum()} choices")
         padded = np.zeros((*arrays[name].shape[:-1], is_given.size))
         padded[..., is_given.ravel()] = arrays[name]
         arrays[name] = padded

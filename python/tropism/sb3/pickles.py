@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from tropism.library import BadInputError
 
-MOST_OPERATIONS = 2_000_000
+MOST_OPERATIONS = 100_000
 
 ALLOWED = re.compile(
     r"""collections\.OrderedDict

@@ -2,6 +2,8 @@
 #ifndef TROP_BACKEND_OPS_MOVES_H
 #define TROP_BACKEND_OPS_MOVES_H
 
+#include <stdbool.h>
+
 #include "backend/ops/element.h"
 
 typedef struct {
@@ -70,6 +72,13 @@ TROP_INLINE void trop_argmax_at(const trop_argmax_args *a, trop_place at)
     a->index[at.i] = (float)best;
 }
 
+/* An index may come from a file or a message. One that names nothing gives NaN, which stops a run.
+ */
+TROP_INLINE bool trop_is_index(float index, int choices)
+{
+    return index >= 0 && index < (float)choices;
+}
+
 /* For each row, the entry in the column that index names. */
 typedef struct {
     float *to;
@@ -80,7 +89,8 @@ typedef struct {
 
 TROP_INLINE void trop_pick_at(const trop_pick_args *a, trop_place at)
 {
-    a->to[at.i] = a->from[at.i * a->choices + (int)a->index[at.i]];
+    float index = a->index[at.i];
+    a->to[at.i] = trop_is_index(index, a->choices) ? a->from[at.i * a->choices + (int)index] : NAN;
 }
 
 /* The reverse: each row's one number goes to the column that index names, and 0 to the others. */
@@ -108,7 +118,8 @@ typedef struct {
 
 TROP_INLINE void trop_take_at(const trop_take_args *a, trop_place at)
 {
-    a->to[at.i] = a->from[(int)a->index[at.row] * a->cols + at.col];
+    float index = a->index[at.row];
+    a->to[at.i] = trop_is_index(index, a->choices) ? a->from[(int)index * a->cols + at.col] : NAN;
 }
 
 /* The reverse: adds each of `count` rows to the row that index names. The grid is one row, so that
@@ -124,7 +135,8 @@ typedef struct {
 TROP_INLINE void trop_untake_at(const trop_untake_args *a, trop_place at)
 {
     for (int row = 0; row < a->count; row++)
-        a->to[(int)a->index[row] * a->cols + at.col] += a->from[row * a->cols + at.col];
+        if (trop_is_index(a->index[row], a->choices))
+            a->to[(int)a->index[row] * a->cols + at.col] += a->from[row * a->cols + at.col];
 }
 
 typedef struct {

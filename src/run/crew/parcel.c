@@ -84,17 +84,15 @@ static bool is_sound_step(const trop_policy *policy, const trop_layout *layout, 
     return isfinite(trop_reward_of(layout, row));
 }
 
-/* A stream is episodes: one step or more, and then a row that ends them, or is open and last. */
 static trop_status check_stream(const trop_policy *policy, const trop_chunk *chunk, int stream)
 {
     bool follows_step = false;
     for (int time = 0, last = chunk->lengths[stream] - 1; time <= last; time++) {
         const uint8_t *row = trop_chunk_row(chunk, time, stream);
         trop_row_kind kind = trop_kind_of(&chunk->layout, row);
-        bool is_end = kind == TROP_ROW_TERMINATED || kind == TROP_ROW_TRUNCATED ||
-                      (kind == TROP_ROW_OPEN && time == last);
-        bool is_step = kind == TROP_ROW_STEP && time < last;
-        if (is_step ? !is_sound_step(policy, &chunk->layout, row) : !(is_end && follows_step))
+        bool is_step = kind == TROP_ROW_STEP;
+        if (!trop_row_may_stand(kind, follows_step, time == last) ||
+            (is_step && !is_sound_step(policy, &chunk->layout, row)))
             return trop_fail(TROP_FAILED, "row %d of its stream %d is malformed", time, stream);
         follows_step = is_step;
     }
