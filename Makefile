@@ -8,6 +8,8 @@
 #   make interface   lists what is newly public in tests/interface; ARGS=--allow-breaks drops what is gone
 #   make fixtures    stores the runs and datasets that this release lacks in tests/fixtures/released
 #   make planted     plants each bug of tests/planted, which a C test must catch
+#   make fuzz        fuzzes each reader for ten minutes; READERS="csv sb3" and FUZZ_SECONDS= change that
+#   make bench-limits   times the refusal of a file past each limit
 #   make bench       speed beside the peers; ARGS= goes to bench/speed.py, as in ARGS=--help
 #   make bench-clusters   its part on many actors alone; ARGS= goes to bench/clusters.py
 #   make soak        half an hour of actors on threads, whose memory must stay flat
@@ -95,7 +97,7 @@ lint: test-setup build venv .venv/has-test
 	@echo clang-tidy && echo $(filter %.c,$(CODE)) | xargs -n 4 -P $(JOBS) \
 		clang-tidy -p build --quiet --extra-arg=-fno-caret-diagnostics
 
-.PHONY: interface fixtures planted
+.PHONY: interface fixtures planted fuzz bench-limits
 interface: test-setup build venv
 	.venv/bin/python tests/python/interface.py $(ARGS)
 
@@ -104,6 +106,31 @@ fixtures: test-setup build venv .venv/has-test
 
 planted: test-setup
 	CMAKE_C_COMPILER_LAUNCHER=ccache $(PYTHON) tests/planted/plant.py $(ARGS)
+
+# The corpus, and any input that shows a fault, stay in build-fuzz/corpus.
+READERS := checkpoint policy dataset config csv chunk sb3
+FUZZ_SECONDS := 600
+FUZZ = build-fuzz/corpus/$* -artifact_prefix=build-fuzz/corpus/$*- -max_total_time=$(FUZZ_SECONDS) \
+	-timeout=60 -max_len=4096 -print_final_stats=1
+fuzz: $(READERS:%=fuzz-%)
+
+fuzz-%: build-fuzz/tests/fuzzer
+	$< --reader=$* $(FUZZ)
+
+fuzz-sb3: fuzz-%: build-fuzz/tests/fuzzer venv .venv/has-fuzz
+	mkdir -p build-fuzz/corpus/$*
+	.venv/bin/python tests/fuzz/sb3.py $(FUZZ)
+
+.PHONY: build-fuzz/tests/fuzzer
+build-fuzz/tests/fuzzer:
+	@scripts/install-packages build test fuzz
+	$(CONFIGURE) -B build-fuzz -DCMAKE_C_COMPILER=clang -DTROPISM_TESTS=ON -DTROPISM_CUDA=OFF \
+		-DTROPISM_SANITIZE=address,undefined,fuzzer-no-link \
+		-DCMAKE_C_FLAGS=-fsanitize-coverage-ignorelist=$(CURDIR)/tests/fuzz/unguided.txt
+	cmake --build build-fuzz --target fuzzer
+
+bench-limits: build venv
+	.venv/bin/python bench/limits.py
 
 # With ARGS it is bench/speed.py alone.
 bench: build venv build-peers/has-bench build-d3rlpy/has-d3rlpy
@@ -135,7 +162,7 @@ scores-hierarchies: build venv
 
 clean:
 	rm -rf .venv build build-d3rlpy build-dist build-peers build-races build-rllib \
-		build-planted build-sanitized build-wheel dist
+		build-fuzz build-planted build-sanitized build-wheel dist
 
 $(COMMA_LOCALE):
 	mkdir -p $(@D)
@@ -148,13 +175,13 @@ $(COMMA_LOCALE):
 	@touch $@
 
 # A dependency group of pyproject.toml.
-.venv/has-build .venv/has-test .venv/has-wheel: | .venv/has-pip
+.venv/has-build .venv/has-fuzz .venv/has-test .venv/has-wheel: | .venv/has-pip
 build-peers/has-bench: | build-peers/has-pip
 # d3rlpy and RLlib each pin an older Gymnasium, so they live apart.
 build-d3rlpy/has-d3rlpy: | build-d3rlpy/has-pip
 build-rllib/has-rllib: | build-rllib/has-pip
-.venv/has-build .venv/has-test .venv/has-wheel build-peers/has-bench build-d3rlpy/has-d3rlpy \
-		build-rllib/has-rllib: pyproject.toml
+.venv/has-build .venv/has-fuzz .venv/has-test .venv/has-wheel build-peers/has-bench \
+		build-d3rlpy/has-d3rlpy build-rllib/has-rllib: pyproject.toml
 	$(@D)/bin/pip install -q --group $(@F:has-%=%)
 	@touch $@
 

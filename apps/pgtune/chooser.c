@@ -7,8 +7,7 @@
 enum { RANDOM_AT_FIRST = 32, TRANSITIONS = 2048, UPDATES = 800 };
 #define ACTION_NOISE 0.15F
 
-/* What a trial measured, what its plans led one to expect, and how it compares with the baseline.
- */
+/* What a trial measured, what its plans foretold, and how it compares with the baseline. */
 typedef struct {
     float counters[COUNTERS], expected[COUNTERS];
     float throughput, latency;

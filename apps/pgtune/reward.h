@@ -1,5 +1,4 @@
-/* CDBTune's reward (Zhang et al., SIGMOD 2019), on a log scale so that no disaster swamps the rest.
- */
+/* CDBTune's reward (Zhang et al., SIGMOD 2019), on a log scale so no disaster swamps the rest. */
 #ifndef PGTUNE_REWARD_H
 #define PGTUNE_REWARD_H
 

@@ -20,8 +20,7 @@ typedef struct {
 /* After a failure *link is NULL. `name` is its application_name, or NULL for the DSN's. */
 trop_status link_open(const dsn *d, const char *name, PGconn **link);
 
-/* One statement, with the NULL-terminated values of $1 and so on. `values` and `out` may be NULL.
- */
+/* One statement, with the NULL-terminated values of $1, $2... `values` and `out` may be NULL. */
 trop_status link_query(PGconn *link, const char *sql, const char *const *values, PGresult **out);
 
 /* The same for one cell, which is "" if there is no row. */

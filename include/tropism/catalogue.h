@@ -41,8 +41,7 @@ typedef struct {
 } trop_check_summary;
 
 /* Looks for the usual mistakes in an environment, by acting in it at random. Fails only if it
- * cannot be opened, or on an interruption. A failure while it runs is a finding, and the last one.
- */
+ * cannot be opened, or on an interruption. A failure while it runs is a finding, and the last. */
 TROP_API trop_status trop_env_check(const trop_env_source *source, trop_finding_sink sink,
                                     trop_check_summary *out);
 

@@ -128,8 +128,7 @@ typedef struct {
     int64_t episode;  /* Counted from 0. */
 } trop_picture;
 
-/* Is shown what a policy faces at each step, and how each episode ends. A failure stops the play.
- */
+/* Is shown what a policy faces at each step, and how each episode ends. A failure stops play. */
 typedef struct {
     trop_status (*on_picture)(void *user, const trop_picture *picture);
     void *user;

@@ -1,6 +1,5 @@
 /* Behaviour cloning (Pomerleau, NIPS 1988), and DAgger (Ross et al., arXiv:1011.0686), which clones
- * a teacher in the states that the student itself gets into. run/teacher.c supplies those labels.
- */
+ * a teacher in the states that the student itself gets into. run/teacher.c supplies the labels. */
 #include "algo/algorithms.h"
 #include "algo/dagger.h"
 #include "algo/off_policy.h"

@@ -49,8 +49,7 @@ typedef struct {
     int epochs;
     int64_t batch_size; /* 0 is the whole rollout. */
     void (*improve)(trop_on_policy *self, trop_tape *t, const trop_minibatch *batch);
-    /* If not NULL, called after each update's pass; it may end the round by clearing learner.due.
-     */
+    /* NULL, or called after each update's pass; it may end the round by clearing learner.due. */
     trop_status (*review)(trop_on_policy *self);
 } trop_on_policy_rule;
 

@@ -38,8 +38,7 @@ static trop_tensor value_loss(const ppo *m, trop_tape *t, const trop_minibatch *
     return trop_mean(t, loss);
 }
 
-/* Eqs. 7 and 9: min(ratio A, clip(ratio, 1 - epsilon, 1 + epsilon) A), where ratio = pi / pi_old.
- */
+/* Eqs. 7 and 9: min(ratio A, clip(ratio, 1 - epsilon, 1 + epsilon) A); ratio = pi / pi_old. */
 static void improve(trop_on_policy *self, trop_tape *t, const trop_minibatch *b)
 {
     ppo *m = (ppo *)self;

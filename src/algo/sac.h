@@ -1,5 +1,4 @@
-/* The parts of soft actor-critic that its descendants keep: the actor's step and the temperature.
- */
+/* What soft actor-critic's descendants keep of it: the actor's step and the temperature. */
 #ifndef TROP_ALGO_SAC_H
 #define TROP_ALGO_SAC_H
 

@@ -1,5 +1,4 @@
-/* TD3+BC (Fujimoto and Gu, arXiv:2106.06860): TD3, whose actor also keeps near the logged actions.
- */
+/* TD3+BC (Fujimoto and Gu, arXiv:2106.06860): TD3, whose actor keeps near the logged actions. */
 #include "algo/algorithms.h"
 #include "algo/td3.h"
 
@@ -15,8 +14,7 @@ typedef struct {
     td3bc_options options;
 } td3bc;
 
-/* Eqs. 3 and 5: -lambda Q(s, pi(s)) + (pi(s) - a)^2, where lambda = alpha / mean |Q| is a constant.
- */
+/* Eqs. 3 and 5: -lambda Q(s, pi(s)) + (pi(s) - a)^2; lambda = alpha / mean |Q| is a constant. */
 static trop_tensor actor_loss(const trop_td3_learner *td3, trop_tape *t, const trop_batch *b,
                               trop_tensor action, trop_tensor q)
 {

@@ -33,8 +33,7 @@ typedef void trop_shared_work(const void *context, trop_share share);
 
 /* The CPUs that this process may use, by its affinity and its control group's quota. */
 int trop_usable_cpus(void);
-/* Lowers that, in a process that shares them with its siblings. Call it before any thread starts.
- */
+/* Lowers that, in a process that shares them with its siblings. Call it before threads start. */
 void trop_limit_cpus(int most);
 
 /* As pthread_create, but signals stay with the program's own threads. */

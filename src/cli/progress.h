@@ -1,5 +1,4 @@
-/* Shows a run's progress on standard error: as a bar on a terminal, and as plain lines elsewhere.
- */
+/* Shows a run's progress on standard error: a bar on a terminal, and plain lines elsewhere. */
 #ifndef TROP_CLI_PROGRESS_H
 #define TROP_CLI_PROGRESS_H
 

@@ -95,8 +95,7 @@ static trop_status read_parts(opening *o)
     return o->options.time_limit ? refuse_for_episodes(o, "time_limit") : TROP_OK;
 }
 
-/* The environment's; else those of the first part that states its own, as the options change them.
- */
+/* The environment's; else those of the first part that states its own, as options change them. */
 static trop_status choose_spaces(opening *o)
 {
     const trop_log_options *options = &o->options;

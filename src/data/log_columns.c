@@ -246,8 +246,7 @@ static trop_status order_by_index(finder *f, trop_log_role role)
     return TROP_OK;
 }
 
-/* "State" and names of one letter mean many things, so they count only for want of a clearer name.
- */
+/* "State" and names of one letter mean many things, so they count only if no name is clearer. */
 static int rank_of(const words *name)
 {
     return strcspn(name->text, " ") == 1 ? 2

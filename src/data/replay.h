@@ -1,5 +1,4 @@
-/* The latest rows of each stream, in rings. Transitions are made from them when they are sampled.
- */
+/* The latest rows of each stream, in rings. Transitions are made from them when sampled. */
 #ifndef TROP_DATA_REPLAY_H
 #define TROP_DATA_REPLAY_H
 

@@ -111,8 +111,7 @@ static void move_rows(column c, size_t to, size_t from, size_t count)
     memmove(c.data + to * c.size, c.data + from * c.size, sizeof(float) * count * c.size);
 }
 
-/* No sequence joins two streams. A stream's last one overlaps the one before, rather than be short.
- */
+/* No sequence joins two streams. A stream's last overlaps the one before, rather than be short. */
 static void cut_sequences(trop_rollout *r)
 {
     r->length = r->longest;

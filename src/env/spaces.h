@@ -109,8 +109,7 @@ trop_status trop_spaces_check_bounds(const trop_spaces *spaces, const trop_space
 trop_status trop_spaces_match(const trop_spaces *policy, const trop_spaces *env,
                               const char *env_id);
 
-/* Whether observations have as many entries in both, and each action of `inner` is one of `outer`.
- */
+/* Whether both observe as many entries, and each action of `inner` is one of `outer`. */
 bool trop_spaces_lie_within(const trop_spaces *inner, const trop_spaces *outer);
 
 /* The first entry of an action, which must be within its bounds, that the observation's mask

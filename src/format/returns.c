@@ -150,8 +150,7 @@ trop_status trop_read_evaluations(trop_arena *arena, const char *path, trop_retu
     TROP_TRY(read_log(arena, &log));
     *out = (trop_returns){.points = TROP_NEW(arena, trop_return, log.count)};
     TROP_TRY(arena->status);
-    /* Stable-Baselines3 logs an evaluation without the time, so that is taken from the row before.
-     */
+    /* Stable-Baselines3 logs an evaluation without the time, so that comes from the row before. */
     for (int64_t i = 0; i < log.count; i++) {
         if (isnan(log.rows[i][SECONDS]))
             log.rows[i][SECONDS] = i > 0 ? log.rows[i - 1][SECONDS] : 0;

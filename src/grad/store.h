@@ -18,8 +18,7 @@ typedef struct trop_entry {
 typedef struct {
     trop_arena arena;
     trop_device *device;
-    size_t
-        file_bytes; /* Unless 0, a file of this size is to fill it, so no more weights are due. */
+    size_t file_bytes; /* Unless 0, of the file that is to fill it; it bounds the weights. */
     struct trop_device_block *blocks;
     trop_entry *first, *last;
 } trop_store;

@@ -59,8 +59,7 @@ trop_tensor trop_forward(trop_tape *t, const trop_network *network, trop_observe
 trop_tensor trop_q_values(trop_tape *t, const trop_network *critics, trop_observed obs,
                           trop_tensor action);
 
-/* The first member of an ensemble without batch norm, as a network of its own until the pass ends.
- */
+/* The first member of an ensemble without batch norm, as a network of its own for this pass. */
 trop_network trop_first_member(trop_tape *t, const trop_network *ensemble);
 
 #endif

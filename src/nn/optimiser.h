@@ -59,8 +59,7 @@ trop_status trop_optimiser_init(trop_optimiser *optimiser, trop_training *traini
 void trop_minimise(trop_tape *t, trop_tensor loss, trop_optimiser *optimiser);
 void trop_maximise(trop_tape *t, trop_tensor objective, trop_optimiser *optimiser);
 
-/* The same, and in the same sweep moves a target tau of the way to the first group's new weights.
- */
+/* The same, and in one sweep moves a target tau of the way to the first group's new weights. */
 void trop_minimise_and_track(trop_tape *t, trop_tensor loss, trop_optimiser *optimiser,
                              trop_weights *target, double tau);
 

@@ -12,8 +12,7 @@ typedef struct {
     double saved_at;
 } trop_best;
 
-/* Starts from the policy in this file, if there is one. Zero-initialise it before the first call.
- */
+/* Starts from the policy in this file, if any. Zero-initialise it before the first call. */
 trop_status trop_best_start(trop_best *best, const char *path);
 
 /* Keeps the policy if it scores as high as the best. Saves at most once a second. */

@@ -1,5 +1,4 @@
-/* Pictures, masks and mixed actions, from a task's declaration to what an open environment shows.
- */
+/* Pictures, masks and mixed actions, from a task's declaration to what an environment shows. */
 #include <string.h>
 
 #include "env/helpers.h"

@@ -1,7 +1,6 @@
 /* Feeds damaged input to each reader. main.c drives these with libFuzzer, and test_readers.c with a
  * seed. A reader of text is given the text itself. A checksum would stop that in the other formats,
- * so their input is a script: it picks a file that tropism wrote, and edits which are then sealed.
- */
+ * so their input is a script: it picks a file that tropism wrote, and edits, which are sealed. */
 #ifndef TESTS_FUZZ_FUZZ_H
 #define TESTS_FUZZ_FUZZ_H
 
@@ -32,9 +31,7 @@ size_t below(script *s, size_t limit);
 #define PICK(s, array) ((array)[below(s, TROP_COUNT(array))])
 script random_script(trop_arena *arena, uint64_t seed, size_t size);
 
-/* Each makes one edit. The first works in place, on numbers of this type if it is wider than a
- * byte.
- */
+/* Each makes one edit. The first works in place, on numbers of this type. */
 void edit_numbers(script *s, void *data, size_t size, trop_dtype dtype);
 trop_bytes edit_text(script *s, trop_bytes text, const char *const *words);
 

@@ -1,5 +1,4 @@
-/* A cluster in the test's own thread, whose workers take turns: so a seed fixes all that they do.
- */
+/* A cluster in the test's own thread, whose workers take turns, so a seed fixes all they do. */
 #ifndef TESTS_SUPPORT_RELAY_H
 #define TESTS_SUPPORT_RELAY_H
 

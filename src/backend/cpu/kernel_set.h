@@ -29,8 +29,7 @@ TROP_INLINE void finish_with(const trop_activation activation, float *c, const f
     }
 }
 
-/* A smooth activation needs too many registers to share them with a tile, so it has its own pass.
- */
+/* A smooth activation needs too many registers to share with a tile, so it has its own pass. */
 static void finish(trop_activation activation, float *c, const float *slope_at, size_t size)
 {
     if (activation == TROP_RELU)

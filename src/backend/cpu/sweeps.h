@@ -64,8 +64,7 @@ SWEEP_OF_CHOICES(log_softmax)
 SWEEP_OF_CHOICES(unsoftmax)
 
 #ifdef ROUGH_RECIPROCAL_ROOT
-/* As trop_adam_at, where a root is slow: one of Newton's steps makes a rough one good to a float.
- */
+/* As trop_adam_at, where a root is slow: one Newton step makes a rough one good to a float. */
 TROP_INLINE void adam_abreast(const trop_adam_args *a, const trop_adam_plan *plan, ptrdiff_t first,
                               const bool tracks)
 {

@@ -94,8 +94,7 @@ TROP_INLINE void add_masked_terms(const tile t, registers *in, uint64_t left, co
         ptrdiff_t k = __builtin_ctzll(left);
         left &= left - 1;
         const float *b = first_b + k * b_step;
-        /* As SETTLE(b); and GCC may not keep first_b in a vector register, to fetch at each turn.
-         */
+        /* As SETTLE(b); and GCC may not keep first_b in a vector register, to fetch each turn. */
         __asm__("" : "+r"(b) : "r"(first_b));
         add_term(t, in, k * a_step, b);
     }

@@ -64,8 +64,7 @@ typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
 #define FIRST_RUNS(i, d) ((i) & (d) ? (i) - (d) + LANES : (i))
 #define SECOND_RUNS(i, d) (FIRST_RUNS(i, d) + (d))
 
-/* A distance is taken modulo LANES so that it compiles for the sets that are too narrow to use it.
- */
+/* A distance is taken modulo LANES so that it compiles for the sets too narrow to use it. */
 #define TRADE_RUNS(x, y, d) \
     do { \
         vec firsts = SHUFFLE(x, y, FIRST_RUNS, (d) % LANES); \

@@ -6,8 +6,7 @@
 #include "backend/cuda/stage.h"
 
 /* EACH_THREAD(t) { ... } is one phase, which every thread finishes before any starts the next.
- * What a thread keeps between phases is declared as kept[THREAD_SLOTS] and used as kept[SLOT(t)].
- */
+ * What a thread keeps between phases is declared kept[THREAD_SLOTS] and used as kept[SLOT(t)]. */
 #ifdef __CUDACC__
 #define IN_KERNEL static __device__ __forceinline__
 #define EACH_THREAD(t) for (int t = threadIdx.x, once = 1; once; once = 0, __syncthreads())

@@ -45,8 +45,7 @@ static trop_job sum_job(trop_sum sum)
 }
 
 /* A long sum with few outputs, such as a gradient's norm, would keep few blocks busy. So its terms
- * are folded into rows of `fold`, the rows are added, and then the entries of the one that's left.
- */
+ * are folded into rows of `fold`, the rows are added, and then the entries of the one left. */
 static int sum_jobs(trop_sum sum, float *scratch, trop_job *jobs)
 {
     int fold = TROP_SCRATCH_FLOATS >> ceiling_log2((size_t)sum.outer * sum.inner);

@@ -72,8 +72,7 @@ TROP_INLINE void trop_argmax_at(const trop_argmax_args *a, trop_place at)
     a->index[at.i] = (float)best;
 }
 
-/* An index may come from a file or a message. One that names nothing gives NaN, which stops a run.
- */
+/* An index from a file or a message may name nothing. That gives NaN, which stops a run. */
 TROP_INLINE bool trop_is_index(float index, int choices)
 {
     return index >= 0 && index < (float)choices;

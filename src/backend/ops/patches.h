@@ -44,8 +44,7 @@ TROP_INLINE void trop_patches_at(const trop_patches_args *a, trop_place at)
     a->to[at.i] = a->images[((image * w.height + y) * w.width + x) * w.channels + at.col];
 }
 
-/* The reverse: the grid has a row for each pixel, which collects from every patch that covers it.
- */
+/* The reverse: the grid has a row for each pixel, which collects from every patch over it. */
 typedef struct {
     float *to;
     const float *patches;

@@ -1,5 +1,4 @@
-/* A replay apart from its learner. The service is an agent whose learner only stores and samples.
- */
+/* A replay apart from its learner. It is an agent whose learner only stores and samples. */
 #ifndef TROP_RUN_CREW_REPLAY_SERVICE_H
 #define TROP_RUN_CREW_REPLAY_SERVICE_H
 
