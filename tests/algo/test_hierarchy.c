@@ -165,7 +165,7 @@ TEST(a_top_that_earns_rewards_keeps_its_future_at_a_time_limit)
 {
     trop_agent *agent = agent_on(line(), "hac-teacher " LINE "gamma=0.5 attempts=1");
     play(agent, &(move){{3, 1}, TROP_EXPLORING, 1, 1, 4, TROP_ROW_TRUNCATED}, 1);
-    check_replay(agent, TROP_REINFORCER, 1, &(transition){{0}, {1, 4}, 4, G, {1}}, 1);
+    check_replay(agent, TROP_REINFORCER, 1, &(transition){{0}, {1, 2}, 4, G, {1}}, 1);
     trop_agent_free(agent);
 }
 

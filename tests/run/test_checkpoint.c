@@ -153,12 +153,13 @@ TEST(a_new_run_takes_the_critics_if_they_fit)
         bool takes_them;
     } cases[] = {{folder, "8,8", "", true},
                  {path_in(folder, "policy.safetensors"), "8,8", "", false},
-                 {folder, "8", "do not fit", false},
-                 {folder, "8,4", "do not fit", false}};
+                 {folder, "8", "no critics that fit", false},
+                 {folder, "8,4", "no critics that fit", false}};
     for (int i = 0; i < TROP_COUNT(cases); i++) {
         char settings[300];
-        snprintf(settings, sizeof settings, "init_from=%s critic_arch=%s normalize=true",
-                 cases[i].from, cases[i].critic_arch);
+        snprintf(settings, sizeof settings,
+                 "init_from=%s critic_arch=%s normalize=true warmup_actions=policy", cases[i].from,
+                 cases[i].critic_arch);
         trop_agent *pupil = small_agent("sac", "Pendulum-v1", settings, NULL);
         const char *const *names =
             TROP_WORDS("critic.hidden0.weight", "target_critic.hidden0.weight",
