@@ -120,7 +120,8 @@ def npz(shape):
     claim = io.BytesIO()
     header = {"descr": "<f4", "fortran_order": False, "shape": shape}
     np.lib.format.write_array_header_1_0(claim, header)
-    return zipped(dict.fromkeys(["observations.npy", "actions.npy", "rewards.npy"], claim.getvalue()))
+    names = "observations.npy", "actions.npy", "rewards.npy"
+    return zipped(dict.fromkeys(names, claim.getvalue()))
 
 
 def hdf5(arrays):

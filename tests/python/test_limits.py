@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+
 from past_limits import CAPPED, NATIVE, SCRIPT
 
 # One process runs them all, as starting Python would take most of the time.

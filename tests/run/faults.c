@@ -13,6 +13,9 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
 
 /* NOLINTBEGIN(bugprone-reserved-identifier, readability-inconsistent-declaration-parameter-name) */
 
@@ -55,9 +58,22 @@ UNCHECKED static bool fails(call_kind kind)
     return true;
 }
 
+/* The first backtrace loads a library. Behind our malloc, LeakSanitizer cannot tell that this is
+ * the loader's memory. */
+static void load_unwinder(void)
+{
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_disable();
+#endif
+    backtrace(fault_stack, 1);
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_enable();
+#endif
+}
+
 void plan_fault(call_kind kind, long number, stack_set *tried)
 {
-    backtrace(fault_stack, 1); /* Its first call allocates. */
+    load_unwinder();
     for (int i = 0; i < CALL_KINDS; i++)
         calls[i] = 0;
     fault_frames = 0;
