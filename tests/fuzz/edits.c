@@ -72,7 +72,7 @@ static trop_bytes bytes_of(const char *text)
 
 static trop_bytes pick_word(script *s, const char *const *words)
 {
-    size_t count = 0;
+    size_t count = 1;
     while (words[count])
         count++;
     return bytes_of(words[below(s, count)]);

@@ -15,6 +15,9 @@ from safetensors.numpy import load_file
 import tropism
 from tropism import BadInputError, Dataset
 
+# Loading warns of whatever it guessed.
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
 SEEN = np.array([0, 1, 2, 10, 11, 12], np.float32)[:, None]
 FLAT = {
     "observations": SEEN,

@@ -210,8 +210,8 @@ def test_what_would_act_otherwise_is_refused(tmp_path, changes, cause):
 
 
 def test_a_member_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(archive, "MOST_WEIGHT_BYTES", 20_000)
-    with pytest.raises(tropism.BadInputError, match=r"policy\.pth has \d+ bytes, but the limit"):
+    monkeypatch.setattr(archive, "MOST_WEIGHT_BYTES", 1000)
+    with pytest.raises(tropism.BadInputError, match=r"has \d+ bytes, but the limit is 1000"):
         bring_in(AGENTS / "ppo.zip", tmp_path)
 
 
