@@ -2,9 +2,23 @@
 
 import functools
 import inspect
+from collections.abc import Callable
 
 from tropism import options, stubs
 from tropism.model import Model
+
+
+def _guard(option_names: set[str]) -> Callable[[Model, str, object], None]:
+    """Stable-Baselines3's way to change an option would pass here, and change nothing."""
+
+    def set_attribute(model: Model, name: str, value: object) -> None:
+        if name in option_names:
+            raise AttributeError(
+                f"{name} cannot be set; save the model, and load(path, {name}=...)"
+            )
+        object.__setattr__(model, name, value)
+
+    return set_attribute
 
 
 @functools.cache
@@ -21,6 +35,7 @@ def class_of(algorithm: str) -> type[Model]:
         for info in described
     ]
     members = {
+        "__setattr__": _guard({info.name for info in described}),
         "algorithm": algorithm,
         "__module__": "tropism",
         "__doc__": stubs.manual(algorithm),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import threading
 import warnings
 from collections.abc import Mapping, Sequence
@@ -58,6 +59,8 @@ class Model:
             env_args = {**(env_args or {}), "env_workers": env_workers}
         recipe = Recipe(self.algorithm, env, keywords, env_args, eval_env, config, preset)
         agent = recipe.create()
+        if verbose and recipe.base:
+            print(f"{self.algorithm} with {recipe.base}", file=sys.stderr)
         if out is not None:
             agent.keep_run(out, overwrite)
         self._start(recipe, agent.policy, agent, verbose)
@@ -104,10 +107,10 @@ class Model:
             raise BadInputError(
                 f"{path} holds a {policy.algorithm} policy, not {cls.algorithm}; use tropism.load"
             )
+        recipe = Recipe(kind.algorithm, env, keywords, env_args, eval_env)
+        recipe.check_keywords()
         model: M = kind.__new__(kind)
-        model._start(
-            Recipe(kind.algorithm, env, keywords, env_args, eval_env), policy, path, verbose
-        )
+        model._start(recipe, policy, path, verbose)
         return model
 
     def learn(

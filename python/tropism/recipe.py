@@ -27,6 +27,8 @@ RENAMED = {
     "tensorboard_log": "out=FOLDER keeps the run, with its TensorBoard events",
     "action_noise": 'give noise_type="normal" and noise_std',
     "stats_window_size": "leave it out, as logged means are of the last 100 episodes",
+    "best_model_save_path": "out=FOLDER keeps the best policy, as best.safetensors",
+    "custom_objects": "give what changes as keywords, as in learning_rate=1e-4",
 }
 
 
@@ -39,6 +41,7 @@ class Recipe:
     eval_env: EnvLike | None = None
     config: Place | None = None
     preset: str | None = "auto"
+    base: str = ""  # Where `create` found the options that no keyword gives.
 
     def create(self) -> Agent:
         from tropism.model import Model
@@ -51,6 +54,7 @@ class Recipe:
         chosen, data = Options(self.algorithm), self._dataset()
         task = identify(self.env)[1] if self.env is not None else data and data.env_id
         base = chosen.start_from(task or None, self.config, self.preset)
+        self.base = base.entry
         if str(start := self.keywords.get("init_from", "none")).lower() != "none":
             chosen.fit_policy(start)
         may_lack_env = data is not None or _learns_from_data(chosen)
@@ -144,7 +148,10 @@ class Recipe:
         args = {**from_pairs(own_args), **(self.env_args or {})}
         return Environment(env, to_pairs(args), self.eval_env)
 
-    def _changes(self, env: Environment, is_offline: bool) -> dict[str, Any]:
+    def check_keywords(self) -> None:
+        Options(self.algorithm).update(self._options())
+
+    def _options(self) -> dict[str, Any]:
         changes = {
             name: value
             for name, value in self.keywords.items()
@@ -157,6 +164,10 @@ class Recipe:
             del changes["teacher"]
         for name in changes.keys() & RENAMED:
             raise BadInputError(f"there is no option {name}; {RENAMED[name]}")
+        return changes
+
+    def _changes(self, env: Environment, is_offline: bool) -> dict[str, Any]:
+        changes = self._options()
         if env.copies is None or self.eval_env is not None or (is_offline and env.copies == 1):
             return changes
         if changes.get("eval_freq") or changes.get("target_return") is not None:

@@ -114,11 +114,15 @@ static trop_status arrange(const trop_table *table, const trop_policy_info *info
     return TROP_OK;
 }
 
-static void note_order(const trop_table *table, const int *places, int count)
+static void note_order(const trop_table *table, const trop_policy_info *info, const int *places)
 {
-    char names[600] = "";
-    for (int i = 0; i < count && i < MOST_NAMES_SHOWN; i++)
+    int count = info->observation_size;
+    char names[900] = "";
+    for (int i = 0; i < count && i < MOST_NAMES_SHOWN; i++) {
         trop_append(names, sizeof names, "%s%.60s", i ? ", " : "", table->names[places[i]]);
+        if (info->entry_names)
+            trop_append(names, sizeof names, " as %.60s", info->entry_names[i]);
+    }
     trop_print(stderr,
                "note: the policy does not know these names, and takes the columns in this order: "
                "%s%s\n",
@@ -152,7 +156,7 @@ static trop_status follow_header(const trop_table *table, const trop_policy_info
     for (int i = 0; i < size; i++)
         places[i] = columns[i].place;
     if (!is_settled)
-        note_order(table, places, size);
+        note_order(table, info, places);
     return TROP_OK;
 }
 
@@ -162,6 +166,23 @@ static bool has_a_logged_name(const trop_table *table, const trop_policy_info *i
         if (trop_table_find(table, info->entry_names[i]) >= 0)
             return true;
     return false;
+}
+
+static trop_status follow_logged_names(const trop_table *table, const trop_policy_info *info,
+                                       trop_arena *arena, int *places)
+{
+    const char **taken_as = TROP_NEW(arena, const char *, table->columns);
+    TROP_TRY(arena->status);
+    for (int i = 0; i < info->observation_size; i++) {
+        const char *name = info->entry_names[i];
+        TROP_TRY(trop_table_require(table, name, &places[i]));
+        if (taken_as[places[i]])
+            return trop_fail(TROP_BAD_INPUT,
+                             "%s: \"%s\" could be \"%s\" or \"%s\"; give both in full", table->path,
+                             table->names[places[i]], taken_as[places[i]], name);
+        taken_as[places[i]] = name;
+    }
+    return TROP_OK;
 }
 
 static bool is_of_observation(const column *c)
@@ -187,11 +208,8 @@ trop_status trop_match_columns(const trop_table *table, const trop_policy_info *
 {
     int size = info->observation_size, *places = *out = TROP_NEW(arena, int, size);
     TROP_TRY(arena->status);
-    if (has_a_logged_name(table, info)) {
-        for (int i = 0; i < size; i++)
-            TROP_TRY(trop_table_require(table, info->entry_names[i], &places[i]));
-        return TROP_OK;
-    }
+    if (has_a_logged_name(table, info))
+        return follow_logged_names(table, info, arena, places);
     int start = trop_table_find(table, TROP_START_COLUMN), count = table->columns - (start >= 0);
     if (count > size && info->observation_part_count == 1 &&
         pick_from_log(table, arena, places, size) == size)

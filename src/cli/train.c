@@ -36,6 +36,12 @@ static trop_status take_starting_point(trop_command *command, trop_options *opti
     return path ? trop_options_set(options, "init_from", path) : TROP_OK;
 }
 
+static void warn_of_data(void *user, const trop_finding *finding)
+{
+    (void)user;
+    trop_print(stderr, "warning: %s; %s\n", finding->problem, finding->cure);
+}
+
 /* The flags' datasets, or else the one that a config names. */
 static trop_status open_data(trop_command *command, training *run)
 {
@@ -53,8 +59,10 @@ static trop_status open_data(trop_command *command, training *run)
         return *source.args ? trop_fail(TROP_BAD_INPUT, "--data-arg needs --data, the log to read")
                             : TROP_OK;
     TROP_TRY(trop_dataset_open(&source, &run->data));
-    trop_print(stderr, "%s", trop_dataset_describe(run->data)->notes);
-    return TROP_OK;
+    const char *notes = trop_dataset_describe(run->data)->notes;
+    trop_print(stderr, "%s", notes);
+    /* Where something had to be guessed, as in a raw log, the guess may be wrong. */
+    return *notes ? trop_dataset_inspect(run->data, (trop_finding_sink){warn_of_data}) : TROP_OK;
 }
 
 /* The algorithm's defaults, then a preset or a file, then the flags. */

@@ -16,11 +16,13 @@ static bool is_faulty(float value, demand wanted, float low, float high, trop_lo
     fault->text[0] = '\0';
     trop_append(fault->text, sizeof fault->text, "is %s, ", trop_float_text(value).text);
     if (isfinite(value) && is_outside)
-        trop_append(fault->text, sizeof fault->text, "outside the bounds %s to %s%s",
-                    trop_float_text(low).text, trop_float_text(high).text,
-                    wanted == BOUNDED_NUMBER
-                        ? "; if it acted as the bound, clip it with --data-arg clip_actions=true"
-                        : "");
+        trop_append(
+            fault->text, sizeof fault->text, "outside the bounds %s to %s%s",
+            trop_float_text(low).text, trop_float_text(high).text,
+            wanted == BOUNDED_NUMBER
+                ? "; check the order and units of the actions, or if it acted as the bound, "
+                  "clip it with --data-arg clip_actions=true"
+                : "");
     else
         trop_append(fault->text, sizeof fault->text, "which is not a %s number",
                     isfinite(value) ? "whole" : "finite");

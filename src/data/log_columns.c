@@ -122,29 +122,10 @@ static trop_status assign(finder *f, trop_log_role role, int column)
     return TROP_OK;
 }
 
-/* The one column whose name is this and a unit in brackets; or -1. */
-static int find_with_unit(const trop_table *table, const char *name)
-{
-    int found = -1, count = 0;
-    size_t length = strlen(name);
-    for (int c = 0; table->names && c < table->columns; c++) {
-        const char *full = table->names[c];
-        if (strncasecmp(full, name, length) == 0 && full[length] == ' ' &&
-            (full[length + 1] == '(' || full[length + 1] == '[')) {
-            found = c;
-            count++;
-        }
-    }
-    return count == 1 ? found : -1;
-}
-
 /* By its name, which may leave out a unit, or else by its number from 1. */
 static trop_status find_column(const trop_table *table, const char *word, int *column)
 {
-    bool is_name = trop_table_find(table, word) >= 0;
-    if (!is_name && (*column = find_with_unit(table, word)) >= 0)
-        return TROP_OK;
-    if (is_name || !is_number(word))
+    if (trop_table_find(table, word) >= 0 || !is_number(word))
         return trop_table_require(table, word, column);
     *column = (int)strtol(word, NULL, 10) - 1;
     if (*column < 0 || *column >= table->columns)

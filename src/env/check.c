@@ -9,6 +9,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "env/check_goals.h"
+#include "env/check_memory.h"
 #include "env/vectoriser.h"
 
 enum {
@@ -321,8 +322,26 @@ static const char *cure_for(const char *failure)
            "of a negative number, dynamics that blow up, or an entry that is never written.";
 }
 
+static trop_status check_memory(const checker *c)
+{
+    trop_overrun used;
+    TROP_TRY(trop_find_overrun(c->env, c->source->args, &used));
+    if (used.state_bytes)
+        report(c, ERROR, "Set state_bytes to the sizeof the whole state, not of a pointer to it.",
+               "the task writes at least %zu bytes of state, but its state_bytes is %zu",
+               used.state_bytes, trop_vectoriser_task(&c->env->vector)->state_bytes);
+    if (used.observation_entries)
+        report(c, ERROR, "Count every entry in the observation's size.",
+               "the task writes %zu entries of the observation, but declares %d",
+               used.observation_entries, c->env->spaces.observation_size);
+    return TROP_OK;
+}
+
 static trop_status check_all(checker *c)
 {
+    TROP_TRY(check_memory(c));
+    if (c->summary->errors) /* Playing on would damage the process. */
+        return TROP_OK;
     check_action_bounds(c);
     trop_status status = check_values_and_episodes(c);
     if (status == TROP_OK)

@@ -343,6 +343,11 @@ bool trop_vectoriser_lacks_limit(const trop_vector_env *vector)
     return vector->step == step_copies && v->args.step_limit == INT64_MAX;
 }
 
+const trop_task *trop_vectoriser_task(const trop_vector_env *vector)
+{
+    return vector->step == step_copies ? &((const vectoriser *)vector->self)->task : NULL;
+}
+
 void *trop_vectoriser_state(const trop_vector_env *vector, int copy)
 {
     return copy_at(vector->self, copy)->state;

@@ -18,6 +18,9 @@ void trop_vectoriser_use_pool(const trop_vector_env *vector, trop_pool *pool);
 /* Whether `vector` came from trop_task_provider, and has no time limit. */
 bool trop_vectoriser_lacks_limit(const trop_vector_env *vector);
 
+/* The task as its arguments have shaped it. NULL unless `vector` came from trop_task_provider. */
+const trop_task *trop_vectoriser_task(const trop_vector_env *vector);
+
 /* The task's own state in one copy. `vector` must have come from trop_task_provider. */
 void *trop_vectoriser_state(const trop_vector_env *vector, int copy);
 

@@ -7,6 +7,7 @@
 
 #include "base/maths.h"
 #include "base/text.h"
+#include "format/json.h"
 #include "format/spool.h"
 #include "format/table_cell.h"
 #include "format/table_layout.h"
@@ -170,6 +171,35 @@ bool trop_same_heading(const char *a, const char *b)
     return false;
 }
 
+/* Of the name without a unit in brackets, and without the point that ends an abbreviation. */
+static size_t bare_length(const char *name, bool *has_unit)
+{
+    const char *unit = NULL;
+    for (const char *c = name; *c; c++)
+        unit = c[0] == ' ' && (c[1] == '(' || c[1] == '[') ? c : unit;
+    size_t length = strlen(name);
+    /* "goal [2]" has none. */
+    *has_unit = unit && strchr(")]", name[length - 1]) &&
+                !strchr(")]", unit[2 + strspn(unit + 2, "0123456789")]);
+    length = *has_unit ? (size_t)(unit - name) : length;
+    return length - (length > 0 && name[length - 1] == '.');
+}
+
+/* One of them may leave out its unit. Two units that differ make two names. */
+static bool is_same_but_for_unit(const char *a, const char *b)
+{
+    char bare[2][200];
+    bool has_unit[2];
+    size_t lengths[] = {bare_length(a, &has_unit[0]), bare_length(b, &has_unit[1])};
+    if ((has_unit[0] && has_unit[1]) || TROP_MAX(lengths[0], lengths[1]) >= sizeof *bare)
+        return false;
+    for (int i = 0; i < 2; i++) {
+        memcpy(bare[i], i ? b : a, lengths[i]);
+        bare[i][lengths[i]] = '\0';
+    }
+    return trop_same_heading(bare[0], bare[1]);
+}
+
 static int find_from(const trop_table *table, const char *name, int first)
 {
     for (int column = first; table->names && column < table->columns; column++)
@@ -180,7 +210,14 @@ static int find_from(const trop_table *table, const char *name, int first)
 
 int trop_table_find(const trop_table *table, const char *name)
 {
-    return find_from(table, name, 0);
+    int exact = find_from(table, name, 0), alike = -1, count = 0;
+    for (int column = 0; exact < 0 && table->names && column < table->columns; column++) {
+        if (is_same_but_for_unit(table->names[column], name)) {
+            alike = column;
+            count++;
+        }
+    }
+    return count == 1 ? alike : exact;
 }
 
 trop_status trop_table_require(const trop_table *table, const char *name, int *column)
@@ -193,8 +230,13 @@ trop_status trop_table_require(const trop_table *table, const char *name, int *c
         char known[600] = "";
         for (int i = 0; i < table->columns; i++)
             trop_append(known, sizeof known, "%s\"%s\"", i > 0 ? ", " : "", table->names[i]);
+        bool is_cut = strlen(known) + 1 == sizeof known;
+        json_t *text;
+        TROP_TRY(trop_json_string(is_cut ? "" : known, &text));
+        const char *ending = text ? "" : "; its header is not UTF-8, so save it as \"CSV UTF-8\"";
+        json_decref(text);
         return trop_fail(TROP_BAD_INPUT, "%s has no column \"%s\"; it has %s%s", table->path, name,
-                         known, strlen(known) + 1 == sizeof known ? "..." : "");
+                         known, is_cut ? "..." : ending);
     }
     int twin = find_from(table, name, *column + 1);
     if (twin >= 0)
@@ -209,8 +251,8 @@ typedef struct {
     bool is_scouting, prefer_comma;
     int64_t row;
     bool has_seen[TROP_AMBIGUOUS_MARK + 1];
-    /* Where "1.234" and "1,234" first stand, or empty. */
-    char unsure_point[300], unsure_comma[300];
+    /* Where "1.234" and "1,234" first stand, or empty; and "1.5" and "1,5". */
+    char unsure_point[300], unsure_comma[300], sure_point[300], sure_comma[300];
 } number_pass;
 
 trop_cell_name trop_table_name_cell(const trop_table *table, int64_t line, int column)
@@ -220,6 +262,15 @@ trop_cell_name trop_table_name_cell(const trop_table *table, int64_t line, int c
     if (table->names && table->names[column][0])
         trop_append(name.text, sizeof name.text, " (%.100s)", table->names[column]);
     return name;
+}
+
+static char *first_sighting(number_pass *pass, trop_spelling spelling, const char *cell)
+{
+    if (spelling == TROP_AMBIGUOUS_MARK)
+        return strchr(cell, ',') ? pass->unsure_comma : pass->unsure_point;
+    if (spelling == TROP_DECIMAL_COMMA)
+        return pass->sure_comma;
+    return spelling == TROP_DECIMAL_POINT ? pass->sure_point : NULL;
 }
 
 static trop_status read_cell(number_pass *pass, const trop_rows *row, int column, double *value)
@@ -241,16 +292,16 @@ static trop_status read_cell(number_pass *pass, const trop_rows *row, int column
     else if (pass->query->dtype == TROP_F32 && isfinite(*value) && isinf((float)*value))
         fault = "too large for a 32-bit float";
     if (fault)
-        return trop_fail(TROP_BAD_INPUT, "%s is \"%.60s\", which is %s",
+        return trop_fail(TROP_BAD_INPUT, "%s is \"%.60s\", which is %s%s",
                          trop_table_name_cell(pass->table, row->start.line, column).text, cell,
-                         fault);
-
-    if (spelling == TROP_AMBIGUOUS_MARK) {
-        char *unsure = strchr(cell, ',') ? pass->unsure_comma : pass->unsure_point;
-        if (!unsure[0])
-            trop_append(unsure, sizeof pass->unsure_point, "%s is \"%s\"",
-                        trop_table_name_cell(pass->table, row->start.line, column).text, cell);
-    }
+                         fault,
+                         pass->row == 0 && spelling == TROP_NOT_A_NUMBER && cell[0] != '['
+                             ? "; if that row holds units, remove it"
+                             : "");
+    char *first = first_sighting(pass, spelling, cell);
+    if (first && !first[0])
+        trop_append(first, sizeof pass->sure_point, "%s is \"%s\"",
+                    trop_table_name_cell(pass->table, row->start.line, column).text, cell);
     return TROP_OK;
 }
 
@@ -296,10 +347,16 @@ static trop_status check_marks(const number_pass *pass)
         return TROP_OK;
     if (!commas && !pass->unsure_comma[0] && pass->table->source->layout.separator != ';')
         return TROP_OK;
+    const char *unsure = pass->unsure_comma[0] ? pass->unsure_comma : pass->unsure_point;
+    if (commas)
+        return trop_fail(TROP_BAD_INPUT,
+                         "%s, but %s; write one decimal mark throughout, since %s, which is then "
+                         "ambiguous",
+                         pass->sure_point, pass->sure_comma, unsure);
     return trop_fail(TROP_BAD_INPUT,
                      "%s, which is ambiguous: its mark could be a decimal one or group thousands; "
                      "write a fourth decimal, or leave out the mark",
-                     pass->unsure_comma[0] ? pass->unsure_comma : pass->unsure_point);
+                     unsure);
 }
 
 static trop_status read_numbers(const trop_table *table, const trop_table_query *query)

@@ -32,7 +32,8 @@ void trop_table_close(trop_table *table);
 
 /* Letter case, spaces, '-' and '_' do not count in a column's name. */
 bool trop_same_heading(const char *a, const char *b);
-/* The first column with this name, or -1. */
+/* The first column with this name; else the only one that differs by "speed" for "speed [m/s]", or
+ * the reverse; else -1. */
 int trop_table_find(const trop_table *table, const char *name);
 /* The same, but a column that is missing or stands twice is a failure. */
 trop_status trop_table_require(const trop_table *table, const char *name, int *column);

@@ -237,7 +237,7 @@ trop_status trop_policy_take_weights(trop_policy *policy, const trop_policy *sou
         return trop_fail(
             TROP_BAD_INPUT,
             "%s's policy is of another kind than %s's; go on with %s, or an algorithm whose "
-            "policy is alike",
+            "policy is alike, as td3's is to td3bc's",
             source->plan.algorithm, policy->plan.algorithm, source->plan.algorithm);
     const char *unlike = first_difference(policy, source);
     if (unlike)

@@ -35,8 +35,20 @@ static void put_part_comment(FILE *out, const trop_spaces *spaces, int p)
     fputs(". */\n", out);
 }
 
+static void put_entry_names(FILE *out, const trop_spaces *spaces)
+{
+    fputs("\n/* The observation's entries, as the log named them:", out);
+    for (int i = 0; i < spaces->observation_size; i++) {
+        fprintf(out, "\n * [%d] ", i);
+        trop_c_put_quoted(out, spaces->entry_names[i]);
+    }
+    fputs(" */\n", out);
+}
+
 static void put_parts(FILE *out, const trop_spaces *spaces, const char *prefix)
 {
+    if (spaces->entry_names)
+        put_entry_names(out, spaces);
     bool has_names = can_name_parts(spaces);
     if (spaces->part_count == 1 && !has_names && !spaces->structure.image_count)
         return;

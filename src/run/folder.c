@@ -66,8 +66,11 @@ trop_status trop_folder_lock(trop_folder *folder, const char *path)
         return trop_fail_on_file(TROP_BAD_INPUT, "open the folder", path);
     folder->path = copy;
     if (flock(folder->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        return trop_fail(TROP_BAD_INPUT,
-                         "another run is using %s; wait for it, or choose another folder", path);
+        return trop_fail(
+            TROP_BAD_INPUT,
+            "another run is using %s; wait for it, close its model if it is this program's, "
+            "or choose another folder",
+            path);
     return TROP_OK;
 }
 

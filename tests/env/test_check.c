@@ -27,7 +27,9 @@ static enum mistake {
     USES_A_GLOBAL,
     SHOWS_MILLIMETRES,
     PAYS_MILLIONS,
-    PAYS_NOTHING
+    PAYS_NOTHING,
+    SHOWS_TOO_MUCH,
+    OUTGROWS_ITS_STATE
 } mistake;
 
 typedef struct {
@@ -42,6 +44,8 @@ static void observe(const walker *w, float *observation)
     observation[0] = mistake == SHOWS_MILLIMETRES ? 1000 * w->position : w->position;
     if (mistake != FORGETS_AN_ENTRY || w->steps > 0)
         observation[1] = mistake == LEAVES_ITS_SPACE && w->steps == 20 ? 1.5F : 0;
+    if (mistake == SHOWS_TOO_MUCH && w->steps == 20)
+        observation[4] = 0;
 }
 
 static void reset(void *state, trop_task_context *context, float *observation)
@@ -91,7 +95,7 @@ static trop_check_summary check(enum mistake chosen)
         .observation = {2, FLOATS(-INFINITY, -1), FLOATS(INFINITY, 1), false},
         .action = {2, FLOATS(-1, -bound), FLOATS(1, bound), false},
         .max_episode_steps = mistake == NEVER_ENDS || mistake == ENDS_ONLY_BY_FALLING ? 0 : 20,
-        .state_bytes = sizeof(walker),
+        .state_bytes = mistake == OUTGROWS_ITS_STATE ? sizeof(float) : sizeof(walker),
         .reset = reset,
         .step = step,
     };
@@ -131,6 +135,8 @@ TEST(each_mistake_gives_its_own_finding_alone)
         [SHOWS_MILLIMETRES] = "warning: entry 0 of the observation reached",
         [PAYS_MILLIONS] = "warning: a reward reached",
         [PAYS_NOTHING] = "warning: every reward was 0",
+        [SHOWS_TOO_MUCH] = "error: the task writes 5 entries of the observation, but declares 2",
+        [OUTGROWS_ITS_STATE] = "error: the task writes at least",
     };
     for (int i = NONE + 1; i < TROP_COUNT(expected); i++) {
         trop_check_summary summary = check(i);

@@ -33,13 +33,29 @@ def test_a_policy_knows_the_columns_of_the_log_that_it_learned_from(native, tmp_
 
     done = act(native, ["x", "y", "speed"], [0, 1, 2])
     assert done.stdout == expected
-    assert "in this order: x, y, speed" in done.stderr
+    assert "in this order: x as state_cos, y as state_sin, speed as" in done.stderr
+
+    native("export", "run", "--format", "c", "--out", "policy.c")
+    assert '[1] "state_sin"' in (tmp_path / "policy.h").read_text()
+
+
+def test_a_unit_may_be_left_out_but_not_changed(native, tmp_path):
+    write(tmp_path / "log.csv", ["obs v. [m/s]", "obs x (m)", "obs x (mm)", *LOG[3:]], ROWS[:, :5])
+    words = "--data", "log.csv", "--data-arg", "observations=obs v,2:3"
+    native("train", "bc", *words, *SMALL, "--out", "run")
+    done = act(native, ["obs x (m)", "obs x (mm)", "obs v"], [1, 2, 0])
+    assert (done.stdout, done.stderr) == (act(native, [], [0, 1, 2]).stdout, "")
+    other = act(native, ["obs v [km/h]", "obs x (m)", "obs x (mm)"], [0, 1, 2], status=2)
+    assert 'no column "obs v. [m/s]"' in other.stderr
+    assert "could be" in act(native, ["obs v", "obs x", "other"], [0, 1, 2], status=2).stderr
 
 
 def test_names_that_are_not_utf8_are_not_kept(native, tmp_path):
     write(tmp_path / "log.csv", LOG, ROWS[:, :5], encoding="cp1252")
     native("train", "bc", "--data", "log.csv", *SMALL, "--out", "run", errors="replace")
     assert "in this order" in act(native, LOG[:3], [0, 1, 2]).stderr
+    words = "inspect", "log.csv", "--data-arg", f"observations={LOG[2]}"
+    assert "not UTF-8" in native(*words, status=2, errors="replace").stderr
 
 
 def test_logs_with_their_columns_in_two_orders_are_not_joined_unasked(native, tmp_path):

@@ -181,6 +181,18 @@ def test_a_saved_model_goes_on_as_if_it_had_not_stopped(tmp_path):
     assert policy_bytes(loaded, tmp_path) == policy_bytes(make().learn(600), tmp_path)
 
 
+def test_what_would_change_nothing_is_refused_at_once(tmp_path, capsys):
+    model = tropism.PPO("CartPole-v1", verbose=1)
+    assert "preset" in capsys.readouterr().err
+    with pytest.raises(AttributeError, match=r"load\(path, learning_rate="):
+        model.learning_rate = 1e-5
+    model.save(tmp_path / "run")
+    with pytest.raises(tropism.BadInputError, match='no option "bogus"'):
+        tropism.load(tmp_path / "run", bogus=1)
+    with pytest.raises(tropism.BadInputError, match="give what changes as keywords"):
+        tropism.load(tmp_path / "run", custom_objects={})
+
+
 def test_a_policy_s_file_goes_on_from_its_weights(tmp_path):
     model = tropism.TD3("Pendulum-v1", activation="elu", learning_starts=50, **SMALL).learn(200)
     model.save(tmp_path / "a.safetensors")

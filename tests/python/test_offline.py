@@ -33,6 +33,12 @@ def policy_of(run):
     return (run / "policy.safetensors").read_bytes()
 
 
+def test_training_on_a_raw_log_gives_the_warnings_of_inspect(native, tmp_path):
+    write_log(tmp_path / "log.csv", "obs0,obs1,obs2,action,reward,other")
+    done = native("train", "bc", "--data", "log.csv", "--steps", 1, *FLAGS)
+    assert "warning: there is only one episode" in done.stderr
+
+
 def test_a_log_alone_is_judged_on_held_out_episodes_and_can_play_later(native, tmp_path):
     write_log(tmp_path / "log.csv")
     reply = native.json("train", "bc", "--data", "log.csv", "--steps", 1000, *FLAGS, "--out", "run")
