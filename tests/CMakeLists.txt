@@ -30,8 +30,8 @@ target_link_options(run_devices PRIVATE -Wl,--wrap=trop_device_open)
 
 add_library(faults OBJECT run/faults.c)
 target_include_directories(faults PRIVATE .)
-foreach(call fdopen fileno fopen fsync ftruncate mkdir mkostemp mmap munmap open opendir
-    pthread_create rename truncate write)
+foreach(call fdopen fileno fopen fsync ftruncate json_loadb json_loads mkdir mkostemp mmap
+    munmap open opendir pthread_create rename truncate write)
   target_link_options(faults INTERFACE -Wl,--wrap=${call})
 endforeach()
 target_link_libraries(run_allocation PRIVATE faults)

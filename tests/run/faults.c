@@ -27,7 +27,7 @@ static call_kind fault_kind;
 static stack_set *tried_stacks;
 static void *fault_stack[MOST_FRAMES];
 static int fault_frames;
-static _Thread_local volatile bool is_exempt;
+static _Thread_local volatile bool is_exempt, is_parsing;
 
 /* AddressSanitizer allocates while it starts, before it can check an access. */
 #define UNCHECKED __attribute__((no_sanitize("address", "undefined")))
@@ -137,8 +137,17 @@ UNCHECKED static void *counted(void *block)
 #define REPLACED UNCHECKED __attribute__((visibility("default")))
 #define UNLESS_REFUSED(call) (is_refused(__builtin_return_address(0)) ? NULL : (call))
 
+/* Jansson's parser doubles the room for a token from 16 bytes, ignores a failure to, and may then
+ * crash (github.com/akheron/jansson/issues/362). */
+UNCHECKED static bool may_lengthen_token(size_t size)
+{
+    return is_parsing && size >= 32 && (size & (size - 1)) == 0;
+}
+
 REPLACED void *malloc(size_t size)
 {
+    if (may_lengthen_token(size))
+        return counted(REAL(malloc)(size));
     return counted(UNLESS_REFUSED(REAL(malloc)(size)));
 }
 
@@ -199,6 +208,19 @@ FALLIBLE(DIR *, opendir, NULL, (const char *path), (path))
 FALLIBLE(int, pthread_create, EIO,
          (pthread_t * thread, const pthread_attr_t *how, void *(*body)(void *), void *given),
          (thread, how, body, given))
+
+#define PARSER(name, parameters, arguments) \
+    WRAPPED(void *, name, parameters) \
+    { \
+        is_parsing = true; \
+        void *root = __real_##name arguments; \
+        is_parsing = false; \
+        return root; \
+    }
+
+PARSER(json_loads, (const char *text, size_t flags, void *error), (text, flags, error))
+PARSER(json_loadb, (const char *text, size_t size, size_t flags, void *error),
+       (text, size, flags, error))
 
 /* It does not wait for the disk, which would take most of the time. */
 WRAPPED(int, fsync, (int file))

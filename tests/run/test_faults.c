@@ -257,8 +257,6 @@ typedef struct {
 static trop_status check_report(call_kind kind, trop_status status)
 {
     bool is_right = strstr(trop_last_error(), kind == SYSTEM_CALL ? strerror(EIO) : "memory");
-    /* Jansson 2.14 drops a character if it cannot lengthen a token, and only our checksum tells. */
-    is_right |= kind == LIBRARY_ALLOCATION && strstr(trop_last_error(), "its checksum is");
     return is_right ? TROP_OK : problem("it gave status %d and \"%s\"", status, trop_last_error());
 }
 
