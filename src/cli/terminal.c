@@ -84,7 +84,7 @@ trop_status trop_terminal_draw(const trop_frame *frame, int *rows)
     *rows = height;
     put_rows(out, frame, (int)fmax(1, round(scale * frame->width)), height);
     fputs("\033[J", out);
-    if (fclose(out) == 0)
+    if (fclose(out) == 0 && text)
         fwrite(text, 1, length, stderr);
     free(text);
     return TROP_OK;

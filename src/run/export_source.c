@@ -2,6 +2,7 @@
  *
  * Layers take turns at two buffers, a and b. An encoder needs those for itself, and so gathers the
  * features in a third, x. */
+#include <errno.h>
 #include <stdlib.h>
 
 #include "run/export.h"
@@ -265,13 +266,14 @@ static trop_status put_code(FILE *out, const trop_export *e)
     FILE *draft = open_memstream(&code, &size);
     bool is_whole = draft;
     trop_status status = TROP_OK;
+    errno = 0; /* glibc's stream gives no other sign that it could not grow. */
     if (draft) {
         if (e->policy->hierarchy)
             status = trop_export_levels(draft, e);
         else
             put_functions(draft, e);
         is_whole = !ferror(draft);
-        is_whole &= fclose(draft) == 0;
+        is_whole &= fclose(draft) == 0 && code && errno != ENOMEM;
     }
     if (is_whole) {
         trop_export_helpers(out, code, e->policy->options.activation);
