@@ -1,5 +1,7 @@
 #include "run/checkpoint.h"
 
+#include <math.h>
+
 #include "env/faults.h"
 #include "run/stored.h"
 
@@ -86,7 +88,10 @@ static trop_status read_description(trop_checkpoint *checkpoint)
     TROP_TRY(trop_stored_plan(contents, &checkpoint->arena, &checkpoint->plan));
     trop_store names = {0};
     name_mark(&names, &checkpoint->mark);
-    return load_named(&names, checkpoint);
+    TROP_TRY(load_named(&names, checkpoint));
+    if (!isfinite(checkpoint->mark.seconds))
+        return trop_fail(TROP_BAD_INPUT, "its \"logs.seconds\" holds an impossible time");
+    return TROP_OK;
 }
 
 static trop_status blame(const trop_checkpoint *checkpoint, trop_status status)

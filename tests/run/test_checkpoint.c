@@ -136,6 +136,15 @@ TEST(a_state_that_has_met_a_nan_is_never_saved)
     trop_agent_free(agent);
 }
 
+TEST(a_checkpoint_with_an_impossible_time_is_refused)
+{
+    const char *folder = scratch_path("timeless");
+    trop_agent *agent = small_agent("a2c", "CartPole-v1", "", folder);
+    agent->folder.started = NAN;
+    trop_agent_free(learn(agent, 1));
+    assert_fails(trop_agent_resume(folder, NULL, NULL, &agent), TROP_BAD_INPUT, "impossible time");
+}
+
 static bool have_same_array(const trop_agent *a, const trop_agent *b, const char *name)
 {
     const trop_array *array = stored(a, name);
@@ -181,6 +190,7 @@ int main(void)
         cmocka_unit_test(files_that_are_missing_or_of_another_run_are_refused),
         cmocka_unit_test(a_copy_replaces_a_run_only_when_asked_and_once_it_is_whole),
         cmocka_unit_test(a_state_that_has_met_a_nan_is_never_saved),
+        cmocka_unit_test(a_checkpoint_with_an_impossible_time_is_refused),
         cmocka_unit_test(a_new_run_takes_the_critics_if_they_fit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
