@@ -3,7 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "env/helpers.h"
+#include "env/vectoriser.h"
 
 /* A provider of two copies whose step gives whatever the test put here. */
 static struct {
@@ -138,6 +140,31 @@ TEST(a_bad_number_is_named)
     }
 }
 
+/* As a forged checkpoint would give it. A step may fail, but not hang or go out of bounds. */
+TEST(built_in_tasks_survive_any_state)
+{
+    static const uint32_t words[] = {INT32_MAX,  1U << 31,   UINT32_MAX, 1U << 30, 0x7FE00000,
+                                     0x7FF00000, 0x42000000, 0xC2000000, 200,      0};
+    for (size_t task = 0; trop_builtin_id(task); task++) {
+        trop_env *env = start_env((trop_env_source){trop_builtin_id(task)}, 1, 0);
+        trop_random random = trop_random_stream(task, "forgery");
+        uint32_t *held = trop_vectoriser_state(&env->vector, 0);
+        size_t count = trop_vectoriser_task(&env->vector)->state_bytes / sizeof *held;
+        for (size_t i = 0; i < count * TROP_COUNT(words); i++) {
+            float action[4];
+            assert_ok(trop_env_reset(env, i));
+            held[i % count] = words[i / count];
+            trop_status status = TROP_OK;
+            for (int n = 0; n < 5 && status == TROP_OK; n++) {
+                trop_spaces_draw_action(&env->spaces, env->observation, &random, action);
+                status = trop_env_step(env, action);
+            }
+            assert_in_range(status, TROP_OK, TROP_FAILED);
+        }
+        trop_env_close(env);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -146,6 +173,7 @@ int main(void)
         cmocka_unit_test(bad_requests_and_providers_are_refused),
         cmocka_unit_test(a_restart_may_take_a_step_of_its_own),
         cmocka_unit_test(a_bad_number_is_named),
+        cmocka_unit_test(built_in_tasks_survive_any_state),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

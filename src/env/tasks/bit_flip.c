@@ -8,8 +8,9 @@ enum { BITS };
 static const trop_task_arg args[] = {[BITS] = {TROP_ARG_NUMBER, "bits", "15", 1, MOST_BITS}, {0}};
 
 typedef struct {
-    int count, steps;
-    bool now[MOST_BITS], wanted[MOST_BITS];
+    int count;
+    unsigned steps;
+    uint8_t now[MOST_BITS], wanted[MOST_BITS];
 } bits;
 
 static void observe(const bits *b, float *observation)
@@ -37,18 +38,19 @@ static void reset(void *state, trop_task_context *context, float *observation)
 static trop_task_result step(void *state, trop_task_context *context, const float *action,
                              float *observation)
 {
-    (void)context;
     bits *b = state;
+    b->count = (int)context->args[BITS].number; /* Whatever a checkpoint says. */
     b->now[(int)action[0]] ^= 1;
     observe(b, observation);
-    return (trop_task_result){.truncated = ++b->steps >= b->count};
+    return (trop_task_result){.truncated = ++b->steps >= (unsigned)b->count};
 }
 
 static void draw(const void *state, trop_canvas *canvas)
 {
     const bits *b = state;
-    canvas->look_at(canvas, b->count / 2.0, 0, fmax(b->count + 1, 5));
-    for (int i = 0; i < b->count; i++) {
+    int count = (int)canvas->args[BITS].number;
+    canvas->look_at(canvas, count / 2.0, 0, fmax(count + 1, 5));
+    for (int i = 0; i < count; i++) {
         trop_draw_box(canvas, i + 0.05, 0.1, 0.9, 0.9, b->wanted[i] ? TROP_GREEN : TROP_MIST);
         trop_draw_box(canvas, i + 0.05, -1, 0.9, 0.9, b->now[i] ? TROP_BLUE : TROP_MIST);
     }

@@ -20,8 +20,8 @@ enum { UP = 1, RIGHT = ROWS + 1 };
 
 typedef struct {
     cell_set discs[PLAYERS];
-    int heights[COLUMNS];
-    bool is_opponent_wary;
+    unsigned heights[COLUMNS];
+    uint8_t is_opponent_wary;
 } game;
 
 static cell_set cell(int column, int row)
@@ -49,7 +49,7 @@ static bool is_over(const game *g)
 
 static void drop(game *g, int player, int column)
 {
-    g->discs[player] |= cell(column, g->heights[column]++);
+    g->discs[player] |= cell(column, (int)g->heights[column]++);
 }
 
 /* A wary opponent wins if it can, else blocks, else avoids opening the cell above to a win. */
@@ -57,9 +57,9 @@ enum { FULL, OPENS_WIN, PLAIN, BLOCKS, WINS };
 
 static int merit(const game *g, int column)
 {
-    int row = g->heights[column];
-    if (row == ROWS)
+    if (g->heights[column] >= ROWS)
         return FULL;
+    int row = (int)g->heights[column];
     if (!g->is_opponent_wary)
         return PLAIN;
     if (has_four(g->discs[OPPONENT] | cell(column, row)))

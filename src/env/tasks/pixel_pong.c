@@ -28,12 +28,18 @@ enum { OPPONENT, AGENT, PLAYERS };
 typedef struct {
     double x, y, speed_x, speed_y;
     double paddles[PLAYERS];
-    int points[PLAYERS];
+    unsigned points[PLAYERS];
 } court;
+
+/* It is on the screen, whatever a checkpoint says. */
+static int first_pixel(double centre, int size)
+{
+    return (int)lround(fmin(fmax(centre + (SIDE - size) / 2.0, 0), SIDE - size));
+}
 
 static void fill(float *screen, double x, double y, int width, int height)
 {
-    int left = (int)lround(x + (SIDE - width) / 2.0), top = (int)lround(y + (SIDE - height) / 2.0);
+    int left = first_pixel(x, width), top = first_pixel(y, height);
     for (int row = top; row < top + height; row++)
         for (int column = left; column < left + width; column++)
             screen[row * SIDE + column] = UINT8_MAX;
@@ -132,7 +138,7 @@ static void draw(const void *state, trop_canvas *canvas)
         double x = paddle_centre_x(player);
         trop_draw_box(canvas, x - PADDLE_WIDTH / 2.0, -c->paddles[player] - PADDLE_HEIGHT / 2.0,
                       PADDLE_WIDTH, PADDLE_HEIGHT, colour);
-        for (int point = 0; point < c->points[player]; point++)
+        for (int point = 0; point < POINTS && point < (int)c->points[player]; point++)
             canvas->disc(canvas, 1.3 * x, half - 2 - 4 * point, 1, colour);
     }
     trop_draw_box(canvas, c->x - BALL / 2.0, -c->y - BALL / 2.0, BALL, BALL, TROP_INK);

@@ -12,10 +12,10 @@ enum { NORTH, EAST, SOUTH, WEST, DIRECTIONS };
 enum { CUE, AT_JUNCTION, OBSERVATION_SIZE };
 
 typedef struct {
-    int length; /* The junction's x. */
-    int x, y;
-    int goal_y; /* 1 or -1 */
-    int steps;
+    unsigned length; /* The junction's x. */
+    unsigned x;
+    int y, goal_y; /* The goal's is 1 or -1. */
+    unsigned steps;
 } maze;
 
 static void observe(const maze *m, float *observation)
@@ -30,7 +30,8 @@ static void reset(void *state, trop_task_context *context, float *observation)
     double length = context->args[LENGTH].number;
     if (length != floor(length))
         context->error = "length must be a whole number";
-    *m = (maze){.length = (int)length, .goal_y = context->uniform(context, -1, 1) < 0 ? -1 : 1};
+    *m =
+        (maze){.length = (unsigned)length, .goal_y = context->uniform(context, -1, 1) < 0 ? -1 : 1};
     observe(m, observation);
 }
 
