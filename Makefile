@@ -123,7 +123,7 @@ fuzz-sb3: fuzz-%: build-fuzz/tests/fuzzer venv .venv/has-fuzz
 
 .PHONY: build-fuzz/tests/fuzzer
 build-fuzz/tests/fuzzer:
-	@scripts/install-packages build test fuzz
+	@scripts/install-packages build test
 	$(CONFIGURE) -B build-fuzz -DCMAKE_C_COMPILER=clang -DTROPISM_TESTS=ON -DTROPISM_CUDA=OFF \
 		-DTROPISM_SANITIZE=address,undefined,fuzzer-no-link \
 		-DCMAKE_C_FLAGS=-fsanitize-coverage-ignorelist=$(CURDIR)/tests/fuzz/unguided.txt
