@@ -201,11 +201,10 @@ static trop_status keep_names(const csv_log *log)
             *names++ = trop_arena_print(arena, "%s", log->table.names[log->roles[role].columns[i]]);
     TROP_TRY(arena->status);
     for (int i = 0; i < log->roles[TROP_LOG_OBSERVATION].count; i++) {
-        json_t *name;
-        TROP_TRY(trop_json_string(log->dataset->entry_names[i], &name));
-        if (!name)
+        bool is_utf8;
+        TROP_TRY(trop_check_is_utf8(log->dataset->entry_names[i], &is_utf8));
+        if (!is_utf8)
             return TROP_OK; /* A file's JSON could not hold it. */
-        json_decref(name);
     }
     log->dataset->spaces.entry_names = log->dataset->entry_names;
     return TROP_OK;

@@ -211,13 +211,15 @@ static int find_from(const trop_table *table, const char *name, int first)
 int trop_table_find(const trop_table *table, const char *name)
 {
     int exact = find_from(table, name, 0), alike = -1, count = 0;
-    for (int column = 0; exact < 0 && table->names && column < table->columns; column++) {
+    if (exact >= 0)
+        return exact;
+    for (int column = 0; table->names && column < table->columns; column++) {
         if (is_same_but_for_unit(table->names[column], name)) {
             alike = column;
             count++;
         }
     }
-    return count == 1 ? alike : exact;
+    return count == 1 ? alike : -1;
 }
 
 trop_status trop_table_require(const trop_table *table, const char *name, int *column)
@@ -230,11 +232,10 @@ trop_status trop_table_require(const trop_table *table, const char *name, int *c
         char known[600] = "";
         for (int i = 0; i < table->columns; i++)
             trop_append(known, sizeof known, "%s\"%s\"", i > 0 ? ", " : "", table->names[i]);
-        bool is_cut = strlen(known) + 1 == sizeof known;
-        json_t *text;
-        TROP_TRY(trop_json_string(is_cut ? "" : known, &text));
-        const char *ending = text ? "" : "; its header is not UTF-8, so save it as \"CSV UTF-8\"";
-        json_decref(text);
+        bool is_cut = strlen(known) + 1 == sizeof known, is_utf8;
+        TROP_TRY(trop_check_is_utf8(known, &is_utf8));
+        const char *ending =
+            is_utf8 ? "" : "; its header is not UTF-8, so save it as \"CSV UTF-8\"";
         return trop_fail(TROP_BAD_INPUT, "%s has no column \"%s\"; it has %s%s", table->path, name,
                          known, is_cut ? "..." : ending);
     }
@@ -250,7 +251,6 @@ typedef struct {
     const trop_table_query *query;
     bool is_scouting, prefer_comma;
     int64_t row;
-    bool has_seen[TROP_AMBIGUOUS_MARK + 1];
     /* Where "1.234" and "1,234" first stand, or empty; and "1.5" and "1,5". */
     char unsure_point[300], unsure_comma[300], sure_point[300], sure_comma[300];
 } number_pass;
@@ -284,20 +284,18 @@ static trop_status read_cell(number_pass *pass, const trop_rows *row, int column
                          trop_table_name_cell(pass->table, row->start.line, column).text);
 
     trop_spelling spelling = trop_cell_number(cell, pass->prefer_comma, value);
-    pass->has_seen[spelling] = true;
-    if (spelling == TROP_NOT_A_NUMBER)
-        fault = cell[0] == '[' ? "a list; give each number a column of its own" : "not a number";
+    if (spelling == TROP_NOT_A_NUMBER && cell[0] == '[')
+        fault = "a list; give each number a column of its own";
+    else if (spelling == TROP_NOT_A_NUMBER)
+        fault = pass->row ? "not a number" : "not a number; if that row holds units, remove it";
     else if (!isfinite(*value) && !pass->query->allow_gaps)
         fault = "not a finite number";
     else if (pass->query->dtype == TROP_F32 && isfinite(*value) && isinf((float)*value))
         fault = "too large for a 32-bit float";
     if (fault)
-        return trop_fail(TROP_BAD_INPUT, "%s is \"%.60s\", which is %s%s",
+        return trop_fail(TROP_BAD_INPUT, "%s is \"%.60s\", which is %s",
                          trop_table_name_cell(pass->table, row->start.line, column).text, cell,
-                         fault,
-                         pass->row == 0 && spelling == TROP_NOT_A_NUMBER && cell[0] != '['
-                             ? "; if that row holds units, remove it"
-                             : "");
+                         fault);
     char *first = first_sighting(pass, spelling, cell);
     if (first && !first[0])
         trop_append(first, sizeof pass->sure_point, "%s is \"%s\"",
@@ -334,20 +332,19 @@ static trop_status scout_row(const trop_rows *row, void *context)
 {
     number_pass *pass = context;
     TROP_TRY(read_row(row, pass));
-    bool knows = pass->has_seen[TROP_DECIMAL_POINT] || pass->has_seen[TROP_DECIMAL_COMMA];
-    return knows ? TROP_INTERRUPTED : TROP_OK;
+    return pass->sure_point[0] || pass->sure_comma[0] ? TROP_INTERRUPTED : TROP_OK;
 }
 
 /* "1,234" and "1.234" follow the other numbers. Where those show no decimal mark, "1.234" has a
  * decimal point, except between semicolons, which go with decimal commas. */
 static trop_status check_marks(const number_pass *pass)
 {
-    bool points = pass->has_seen[TROP_DECIMAL_POINT], commas = pass->has_seen[TROP_DECIMAL_COMMA];
-    if (!pass->has_seen[TROP_AMBIGUOUS_MARK] || points != commas)
+    bool points = pass->sure_point[0], commas = pass->sure_comma[0];
+    const char *unsure = pass->unsure_comma[0] ? pass->unsure_comma : pass->unsure_point;
+    if (!unsure[0] || points != commas)
         return TROP_OK;
     if (!commas && !pass->unsure_comma[0] && pass->table->source->layout.separator != ';')
         return TROP_OK;
-    const char *unsure = pass->unsure_comma[0] ? pass->unsure_comma : pass->unsure_point;
     if (commas)
         return trop_fail(TROP_BAD_INPUT,
                          "%s, but %s; write one decimal mark throughout, since %s, which is then "
@@ -367,7 +364,7 @@ static trop_status read_numbers(const trop_table *table, const trop_table_query 
         TROP_TRY(status);
         TROP_TRY(check_marks(&pass));
     }
-    pass = (number_pass){table, query, .prefer_comma = pass.has_seen[TROP_DECIMAL_COMMA]};
+    pass = (number_pass){table, query, .prefer_comma = pass.sure_comma[0]};
     TROP_TRY(visit_rows(table, read_row, &pass));
     return check_marks(&pass);
 }
